@@ -1,0 +1,1 @@
+"""The bundled collection: a manifest, small files and their credits."""

@@ -1,0 +1,1 @@
+"""Alembic revisions: the only way in which a schema comes to be."""

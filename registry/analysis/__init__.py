@@ -1,0 +1,1 @@
+"""What stored games say: leaderboards, comparisons, rates and plots."""

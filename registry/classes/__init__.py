@@ -1,0 +1,9 @@
+"""What is learned: finite classes, linear classes, sequences of their instances, and families."""
+
+from registry.classes.finite import ConceptClass
+from registry.classes.linear import LinearClass
+from registry.classes.sequence import Sequence
+
+AnyClass = ConceptClass | LinearClass
+
+__all__ = ["AnyClass", "ConceptClass", "LinearClass", "Sequence"]

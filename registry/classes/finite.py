@@ -1,0 +1,172 @@
+"""Finite concept classes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from registry.classes.arrays import Codes, code_type, distinct_rows, frozen
+from registry.classes.labels import label_order, spell
+from registry.classes.limits import check_cells
+from registry.errors import RegistryError
+from registry.hashing import digest
+
+_HASH_CHUNK = 1 << 22
+
+
+class ConceptClass:
+    """A table with a row a concept, a column an instance and a label in each cell.
+
+    Duplicate rows are merged and the rest sorted, so equal content gives an equal, immutable object.
+
+    >>> concepts = ConceptClass([["y", "n"], ["n", "n"], ["y", "n"]], instances=["hair", "eggs"])
+    >>> concepts.labels, concepts.table.tolist()
+    (('n', 'y'), [[0, 0], [1, 0]])
+    """
+
+    kind: ClassVar[str] = "finite"
+    loss: ClassVar[str] = "zero-one"
+
+    table: Codes
+    """Label codes, read-only, of shape (concepts, instances)."""
+    instances: tuple[str, ...]
+    labels: tuple[str, ...]
+    """The text of each code."""
+    names: tuple[str, ...] | None
+    """Each row's name (of merged rows, the first), if they have any. No part of the hash."""
+
+    def __init__(
+        self,
+        rows: Iterable[Iterable[object]],
+        instances: Iterable[object] | None = None,
+        names: Iterable[object] | None = None,
+    ) -> None:
+        self._fill(*_encode(rows), instances, names)
+
+    @classmethod
+    def from_codes(
+        cls,
+        codes: Codes,
+        labels: Iterable[object],
+        instances: Iterable[object] | None = None,
+        names: Iterable[object] | None = None,
+    ) -> "ConceptClass":
+        """The class whose cell (i, j) is `labels[codes[i, j]]`. The labels may come in any order."""
+        concepts = cls.__new__(cls)
+        concepts._fill(codes, labels, instances, names)
+        return concepts
+
+    @classmethod
+    def from_function(
+        cls, function: Callable[[Any, Any], object], concepts: Iterable[Any], instances: Iterable[Any]
+    ) -> "ConceptClass":
+        """Tabulate `function(concept, instance)`.
+
+        >>> len(ConceptClass.from_function(lambda k, x: x >= k, range(4), range(3)))
+        4
+        """
+        rows, columns = list(concepts), list(instances)
+        check_cells(len(rows), len(columns))
+        return cls(([function(row, column) for column in columns] for row in rows), columns, rows)
+
+    def _fill(
+        self,
+        codes: Codes,
+        labels: Iterable[object],
+        instances: Iterable[object] | None,
+        names: Iterable[object] | None,
+    ) -> None:
+        if codes.ndim != 2 or not codes.size:
+            raise RegistryError("A class needs a table with at least one concept and one instance.")
+        check_cells(*codes.shape)
+        texts = [spell(label) for label in labels]
+        used = np.zeros(len(texts), dtype=bool)
+        used[codes] = True
+        ordered = sorted({texts[code] for code in np.flatnonzero(used).tolist()}, key=label_order)
+        code_of = {text: code for code, text in enumerate(ordered)}
+        table = np.array([code_of.get(text, 0) for text in texts], dtype=code_type(len(ordered)))[codes]
+        kept = distinct_rows(table)
+        row_names = None if names is None else _counted(names, len(table), "concept")
+        vars(self).update(
+            table=frozen(table[kept]),
+            instances=instance_names(instances, table.shape[1]),
+            labels=tuple(ordered),
+            names=None if row_names is None else tuple(row_names[row] for row in kept.tolist()),
+        )
+
+    @cached_property
+    def hash(self) -> str:
+        """The identity of the class: its instance names in order and its set of rows."""
+        cells = self.table.ravel()
+        chunks = (
+            cells[start : start + _HASH_CHUNK].astype("<i4").tobytes()
+            for start in range(0, cells.size, _HASH_CHUNK)
+        )
+        return digest([self.kind, self.instances, self.labels, len(self)], chunks)
+
+    @cached_property
+    def is_binary(self) -> bool:
+        """Whether no instance has more than two labels."""
+        if len(self.labels) <= 2:
+            return True
+        return bool(((self.table == self.table.min(axis=0)) | (self.table == self.table.max(axis=0))).all())
+
+    @property
+    def domain(self) -> Codes:
+        """Every instance, in order, as players meet it."""
+        return np.arange(len(self.instances))
+
+    def concept_name(self, row: int) -> str:
+        return self.names[row] if self.names else f"concept {row}"
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ConceptClass) and self.hash == other.hash
+
+    def __hash__(self) -> int:
+        return hash(self.hash)
+
+    def __repr__(self) -> str:
+        return f"<ConceptClass: {len(self)} x {len(self.instances)}, {len(self.labels)} labels>"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a class is read-only")
+
+    def __deepcopy__(self, memo: object) -> "ConceptClass":
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, table=frozen(state["table"]))
+
+
+def instance_names(given: Iterable[object] | None, size: int) -> tuple[str, ...]:
+    """Distinct names for `size` instances; their positions from 0 when none are given."""
+    names = _counted(range(size) if given is None else given, size, "instance")
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise RegistryError(f"Two instances are named {repeated[0]!r}. Rename or drop one.")
+    return names
+
+
+def _counted(given: Iterable[object], size: int, kind: str) -> tuple[str, ...]:
+    names = tuple(map(str, given))
+    if len(names) != size:
+        raise RegistryError(f"There are {len(names)} {kind} names for {size} {kind}s.")
+    return names
+
+
+def _encode(rows: Iterable[Iterable[object]]) -> tuple[Codes, list[str]]:
+    code_of: dict[str, int] = {}
+    encoded: list[Codes] = []
+    for number, row in enumerate(rows, start=1):
+        cells = list(row)
+        if encoded and len(cells) != len(encoded[0]):
+            raise RegistryError(f"Row {number} has {len(cells)} cells, but row 1 has {len(encoded[0])}.")
+        for column, cell in enumerate(cells, start=1):
+            if cell is None or cell != cell or cell == "":
+                raise RegistryError(f"Row {number}, column {column} is empty, and that is not a label.")
+        encoded.append(np.array([code_of.setdefault(str(cell), len(code_of)) for cell in cells], np.int32))
+    return np.array(encoded, dtype=np.int32), list(code_of)

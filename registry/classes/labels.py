@@ -1,0 +1,30 @@
+"""Labels are text. This is how a value is spelled, and in which order labels get their codes."""
+
+import re
+from decimal import Decimal
+
+_WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
+
+
+def spell(value: object) -> str:
+    """A value as a label. Only what spreadsheets respell is evened out.
+
+    >>> [spell(value) for value in (1.0, "1.0", "007", "TRUE", False, "NA")]
+    ['1', '1', '007', 'true', 'false', 'NA']
+    """
+    text = str(value)
+    if text in ("TRUE", "True", "FALSE", "False"):
+        return text.lower()
+    if whole := _WHOLE_WITH_ZEROS.fullmatch(text):
+        return "0" if whole[1] == "-0" else whole[1]
+    return text
+
+
+def label_order(label: str) -> tuple[bool, Decimal, str]:
+    """The sort key that gives labels their codes: numbers by value, then other text by code point.
+
+    >>> sorted(["b", "10", "9", "A", "-1"], key=label_order)
+    ['-1', '9', '10', 'A', 'b']
+    """
+    return (False, Decimal(label), label) if _NUMBER.fullmatch(label) else (True, Decimal(0), label)

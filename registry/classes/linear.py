@@ -1,0 +1,74 @@
+"""Linear classes."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from registry.classes.arrays import Floats, frozen
+from registry.classes.finite import instance_names
+from registry.classes.limits import check_cells
+from registry.errors import RegistryError, unknown
+from registry.hashing import digest
+
+LINEAR_LOSSES = ("square", "logistic", "hinge", "threshold")
+
+
+class LinearClass:
+    """Linear predictors on a table of points, under one loss. Its instances are the rows.
+
+    Under the loss `threshold` the predictors are thresholds on a single column, and a mistake costs 1.
+    """
+
+    kind: ClassVar[str] = "linear"
+
+    def __init__(self, points: ArrayLike, loss: str, features: Iterable[object] | None = None) -> None:
+        if loss not in LINEAR_LOSSES:
+            raise unknown("loss", loss, LINEAR_LOSSES)
+        try:
+            table = np.asarray(points, dtype=np.float64) + 0.0  # -0.0 and 0.0 are one point
+        except (TypeError, ValueError) as error:
+            raise RegistryError(f"The points must be a table of numbers: {error}.") from error
+        if table.ndim != 2 or not table.size:
+            raise RegistryError("A linear class needs a table with at least one point and one column.")
+        check_cells(*table.shape)
+        if not np.isfinite(table).all():
+            row, column = np.argwhere(~np.isfinite(table))[0] + 1
+            raise RegistryError(f"Row {row}, column {column} is not a finite number.")
+        if loss == "threshold" and table.shape[1] != 1:
+            raise RegistryError(f"Thresholds need points with one column, not {table.shape[1]}.")
+        self.points: Floats = frozen(table)
+        self.loss = loss
+        self.features = tuple(map(str, range(self.dimension) if features is None else features))
+
+    @property
+    def dimension(self) -> int:
+        return int(self.points.shape[1])
+
+    @cached_property
+    def instances(self) -> tuple[str, ...]:
+        return instance_names(None, len(self.points))
+
+    @property
+    def domain(self) -> Floats:
+        """Every instance, in order, as players meet it."""
+        return self.points
+
+    @cached_property
+    def hash(self) -> str:
+        """The identity of the class: its loss and its points in order."""
+        return digest([self.kind, self.loss, self.points.shape], [self.points.astype("<f8").tobytes()])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LinearClass) and self.hash == other.hash
+
+    def __hash__(self) -> int:
+        return hash(self.hash)
+
+    def __repr__(self) -> str:
+        return f"<LinearClass: {len(self.points)} points in {self.dimension} dimensions, {self.loss} loss>"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, points=frozen(state["points"]))

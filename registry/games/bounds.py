@@ -1,0 +1,49 @@
+"""Bounds that players state, and what it means for one to hold."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+TOLERANCE = 1e-8
+
+Role = Literal["guarantee", "expectation", "reference"]
+Side = Literal["upper", "lower"]
+
+
+class Check(NamedTuple):
+    """One bound beside what one game measured. `holds` is None for a bound in expectation."""
+
+    bound: str
+    side: Side
+    role: Role
+    bound_value: float
+    measured: float
+    holds: bool | None
+
+    @property
+    def violated(self) -> bool:
+        return self.role == "guarantee" and not self.holds
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A bound on the learner's regret, or on its total loss. In a realizable game the two are equal.
+
+    A `guarantee` is proved for every single game, so a breach is a bug. An `expectation` is proved for the
+    mean over the adversary's coins. A `reference` is there for comparison and never fails a run.
+    """
+
+    name: str
+    value: float
+    side: Side = "upper"
+    role: Role = "guarantee"
+    on: Literal["regret", "loss"] = "regret"
+    slack: float = 0.0
+    """The numerical error that the player measured in itself, as a quadrature's."""
+
+    def check(self, learner_loss: float, regret: float) -> Check:
+        value, measured = float(self.value), regret if self.on == "regret" else learner_loss
+        excess = measured - value if self.side == "upper" else value - measured
+        holds = bool(excess <= TOLERANCE * (1 + abs(value)) + self.slack)
+        return Check(
+            self.name, self.side, self.role, value, measured, None if self.role == "expectation" else holds
+        )

@@ -1,0 +1,64 @@
+"""What a game leaves behind."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from registry.classes import Sequence
+from registry.games.bounds import Check
+
+Status = Literal["done", "failed", "timeout", "skipped"]
+
+
+class Transcript(NamedTuple):
+    """One plain JSON value a round in each list. The instances are in the played sequence."""
+
+    predictions: list[Any]
+    """What the learner played; of a distribution, the label that was drawn."""
+    labels: list[Any]
+    losses: list[float]
+    """Expected, where the learner gave a distribution."""
+
+
+class Score(NamedTuple):
+    """The numbers of a finished game. All follow from its class, sequence and transcript."""
+
+    mistakes: int | None
+    learner_loss: float
+    best_loss: float
+    regret: float
+    sequence_branching: int | None
+    """B(C, s), for a finite class."""
+    minimax: float | None
+    """The exact value of the game on this sequence, where it is within reach."""
+    regret_bound: float | None
+    """For a linear class, the regret that knowing the points guarantees."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A finished game, as players see it when they state their bounds."""
+
+    concepts: Any
+    """The whole class, also where the learner was shown less."""
+    instances: Any
+    """In the order played: a tuple of codes, or an array of points."""
+    setting: str
+    transcript: Transcript
+    score: Score
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a match ended. Only one that is `done` has more than a reason."""
+
+    status: Status
+    reason: str | None = None
+    seconds: float = 0.0
+    sequence: Sequence | None = None
+    transcript: Transcript | None = None
+    score: Score | None = None
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def violations(self) -> int:
+        return sum(check.violated for check in self.checks)

@@ -1,0 +1,48 @@
+"""Protocols: who orders the rounds, and what the learner hears."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, ClassVar
+
+from registry.catalog import Catalog
+from registry.classes import AnyClass, Sequence
+from registry.games.losses import LOSSES, Loss
+from registry.games.players import Learner
+from registry.specs import bind, format_spec, parse_spec
+
+
+class Protocol:
+    """The hooks at which protocols differ, with the usual behaviour. It keeps no state between calls."""
+
+    name: ClassVar[str]
+    list_size: int = 1
+
+    def loss(self, concepts: AnyClass) -> Loss:
+        return LOSSES[concepts.loss](concepts)
+
+    def arrange(self, learner: Learner, sequence: Sequence) -> Sequence:
+        """The sequence as the adversary meets it, once the learner has started."""
+        return sequence
+
+    def instances(self, learner: Learner, sequence: Sequence) -> Iterator[Any]:
+        """The instances, each asked for as its round begins."""
+        return iter(sequence.rounds)
+
+    def reveal(self, learner: Learner, instance: Any, played: Any, label: Any) -> None:
+        learner.update(instance, label)
+
+
+PROTOCOLS: Catalog[type[Protocol]] = Catalog("protocol", __name__)
+
+
+@cache
+def protocol_named(spec: str) -> Protocol:
+    parsed = parse_spec(spec)
+    kind = PROTOCOLS.find(parsed.name)
+    return kind(**bind(parsed.name, kind, parsed.parameters))
+
+
+def protocol_spec(spec: str) -> str:
+    """The one spelling of a protocol, as results show it."""
+    parsed = parse_spec(spec)
+    return format_spec(parsed.name, bind(parsed.name, type(protocol_named(spec)), parsed.parameters))

@@ -1,0 +1,1 @@
+"""One module a dimension: its definition, search, witness checker and explanation."""

@@ -1,0 +1,93 @@
+"""A class restricted to one sequence, as the trie of its distinct rows."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.classes.arrays import distinct_rows, frozen
+from registry.measures.values import fractional, rank
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """The rows `start:stop` of a projection. They agree before round `splits_at`, and differ there."""
+
+    start: int
+    stop: int
+    splits_at: int
+    """The length of the sequence, for a single row."""
+    cells: dict[int, "Node"] = field(default_factory=dict)
+    """By label, ascending."""
+    rank: int = 0
+    """B(these rows, the rest of the sequence)."""
+    fractional: float = 0.0
+    """The best randomized learner's expected loss from here on."""
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def __deepcopy__(self, memo: object) -> "Node":
+        return self
+
+
+class Projection:
+    """The P distinct rows of a class on a sequence, sorted by their labels in the order of play.
+
+    A set of rows that agree with some first labels is then a range, and a node of a trie with fewer than
+    2P nodes. It is shared between games, so nothing may change it.
+
+    >>> project(ConceptClass([[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 1, 1]]), (1, 0, 2)).root.rank
+    2
+    """
+
+    def __init__(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> None:
+        self.concepts = concepts
+        self.sequence = sequence
+        self._first_rounds = np.sort(np.unique(sequence, return_index=True)[1])
+        self._instances = np.asarray(sequence)[self._first_rounds]
+        self.rows = frozen(distinct_rows(concepts.table[:, self._instances]))
+        """For each distinct row, the first concept that gives it."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __deepcopy__(self, memo: object) -> "Projection":
+        return self
+
+    def cells(self, node: Node, now: int) -> dict[int, Node]:
+        """The cells of a node in round `now`, by label. There is one unless the node splits then."""
+        if node.splits_at == now:
+            return node.cells
+        return {self.concepts.table.item(self.rows.item(node.start), self.sequence[now]): node}
+
+    @cached_property
+    def root(self) -> Node:
+        table = self.concepts.table[self.rows][:, self._instances]
+        parting = self._first_rounds[(table[1:] != table[:-1]).argmax(axis=1)].tolist()
+        unfinished: list[Node] = []
+        # Neighbours part where their lowest common node splits, so one pass with a stack builds the trie.
+        for row, parts_at in enumerate([*parting, -1]):
+            node = Node(row, row + 1, len(self.sequence))
+            while unfinished and unfinished[-1].splits_at > parts_at:
+                node = self._attach(unfinished.pop(), node)
+                node.rank = rank(cell.rank for cell in node.cells.values())
+                node.fractional = fractional(cell.fractional for cell in node.cells.values())
+            if parts_at >= 0:
+                if not unfinished or unfinished[-1].splits_at < parts_at:
+                    unfinished.append(Node(node.start, node.stop, parts_at))
+                self._attach(unfinished[-1], node)
+        return node
+
+    def _attach(self, parent: Node, cell: Node) -> Node:
+        label = self.concepts.table.item(self.rows.item(cell.start), self.sequence[parent.splits_at])
+        parent.cells[label] = cell
+        parent.stop = cell.stop
+        return parent
+
+
+@lru_cache(maxsize=16)
+def project(concepts: ConceptClass, sequence: tuple[int, ...]) -> Projection:
+    """The projection, built once for all the games on this class and sequence."""
+    return Projection(concepts, sequence)

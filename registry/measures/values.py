@@ -1,0 +1,29 @@
+"""How the values of a set's cells combine into the value of the set."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from heapq import nlargest
+from itertools import accumulate
+from typing import TypeVar
+
+Number = TypeVar("Number", float, Fraction)
+
+
+def rank(values: Iterable[int], guesses: int = 1) -> int:
+    """The mistakes forced on a deterministic learner who names `guesses` labels.
+
+    >>> rank([2]), rank([2, 1]), rank([2, 2, 0]), rank([2, 2, 0], guesses=2)
+    (2, 2, 3, 2)
+    """
+    top = nlargest(guesses + 1, values)
+    return max(top[0], top[-1] + 1) if len(top) > guesses else top[0]
+
+
+def fractional(values: Iterable[Number]) -> Number:
+    """The expected loss forced on a randomized learner.
+
+    >>> fractional([Fraction(1, 2), Fraction(0)])
+    Fraction(3, 4)
+    """
+    totals = accumulate(sorted(values, reverse=True))
+    return max((cells - 1 + total) / cells for cells, total in enumerate(totals, start=1))

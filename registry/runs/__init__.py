@@ -1,0 +1,1 @@
+"""From a grid to keyed matches, through an executor, to stored games."""

@@ -1,0 +1,1 @@
+"""The schema, its views and its connections: the only package that knows SQLAlchemy."""

@@ -1,0 +1,54 @@
+"""One game without a database, for tests of players."""
+
+import numpy as np
+
+from registry.adversaries import ADVERSARIES
+from registry.classes import Sequence
+from registry.games import Contest, Entrant, Match, play
+from registry.learners import LEARNERS
+from registry.measures import measure
+from registry.specs import parse_spec
+
+
+def entrant(player, catalog):
+    """From a built-in's spec, or a class."""
+    if isinstance(player, type):
+        return Entrant(player.name, "test", {}, player)
+    spec = parse_spec(player)
+    kind = catalog.find(spec.name)
+    return Entrant(spec.name, str(kind.version), spec.parameters, kind)
+
+
+def match(
+    concepts, learner, adversary, instances=None, *, labels=None, horizon=None, seed=0, protocol="full"
+):
+    opponent = entrant(adversary, ADVERSARIES)
+    declared = opponent.build()
+    sequence = None
+    if declared.plays in ("given", "labelled"):
+        sequence = Sequence("test", np.array(concepts.domain if instances is None else instances), labels)
+    horizon = horizon or (declared.default_horizon(concepts) if sequence is None else len(sequence))
+    intervals = measure(concepts, declared.witnesses)
+    contest = Contest(
+        concepts,
+        opponent,
+        declared.setting_for(concepts, sequence and sequence.fit(horizon)),
+        horizon,
+        sequence,
+        protocol=protocol,
+        witnesses={name: intervals[name].witness for name in declared.witnesses},
+    )
+    return Match(contest, entrant(learner, LEARNERS), seed)
+
+
+def outcome(*arguments, **options):
+    """How the game ended, whatever its status."""
+    return play(match(*arguments, **options))
+
+
+def finished(*arguments, **options):
+    """A game that must be done, with no guarantee broken."""
+    result = outcome(*arguments, **options)
+    assert result.status == "done", result.reason
+    assert not result.violations, result.checks
+    return result
