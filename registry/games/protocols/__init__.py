@@ -26,7 +26,7 @@ class Protocol:
 
     def instances(self, learner: Learner, sequence: Sequence) -> Iterator[Any]:
         """The instances, each asked for as its round begins."""
-        return iter(sequence.rounds)
+        yield from sequence.rounds
 
     def reveal(self, learner: Learner, instance: Any, played: Any, label: Any) -> None:
         learner.update(instance, label)
