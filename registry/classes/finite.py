@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from registry.classes.arrays import Codes, code_type, distinct_rows, frozen
 from registry.classes.labels import label_order, spell
@@ -48,14 +49,14 @@ class ConceptClass:
     @classmethod
     def from_codes(
         cls,
-        codes: Codes,
+        codes: NDArray[Any],
         labels: Iterable[object],
         instances: Iterable[object] | None = None,
         names: Iterable[object] | None = None,
     ) -> "ConceptClass":
         """The class whose cell (i, j) is `labels[codes[i, j]]`. The labels may come in any order."""
         concepts = cls.__new__(cls)
-        concepts._fill(codes, labels, instances, names)
+        concepts._fill(codes.view(np.int8) if codes.dtype == bool else codes, labels, instances, names)
         return concepts
 
     @classmethod
