@@ -1,0 +1,155 @@
+"""Sets of concepts as Python integers, and their cells at each instance, however many labels it has."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from registry.classes.arrays import Codes
+from registry.measures.search import OutOfTime
+
+_MASKS = 32
+"""How many of an instance's labels get a stored mask. The rest are found by scanning."""
+_ENTRY_BYTES = 200
+"""What a memo table spends on an entry, besides the bits of its key."""
+
+
+class Allowance(Protocol):
+    """What a search may spend. A `Search` is one."""
+
+    memory: int
+
+    def tick(self) -> None:
+        """Raise `OutOfTime` when it is spent."""
+
+
+class _Column(NamedTuple):
+    masks: list[int]
+    rest: int
+    """The concepts whose label has no mask."""
+    largest_in_rest: int
+
+
+class Splitter:
+    """Splits sets of a table's rows, which must be distinct. Bit i of a set stands for row i."""
+
+    def __init__(self, table: Codes, allowance: Allowance) -> None:
+        self.table = table
+        self.allowance = allowance
+        self.everything = (1 << len(table)) - 1
+        self._columns: dict[int, _Column] = {}
+        self._set_bytes = len(table) // 7 + _ENTRY_BYTES
+        self._kept = 0
+
+    @cached_property
+    def instances(self) -> list[int]:
+        """The first of each group of instances that split the table alike, but for the constant ones."""
+        height = len(self.table)
+        rows, first_row = np.arange(height), np.empty(int(self.table.max()) + 1, np.intp)
+        groups: dict[bytes, int] = {}
+        for instance, strided in enumerate(self.table.T):
+            self.allowance.tick()
+            column = strided.astype(np.intp)
+            first_row[column] = height
+            np.minimum.at(first_row, column, rows)
+            if (partition := first_row[column].astype(np.int32)).any():
+                groups.setdefault(blake2b(partition.tobytes()).digest(), instance)
+        return list(groups.values())
+
+    def cells(self, concepts: int, instance: int, least: int = 2) -> list[int]:
+        """The cells with at least `least` concepts, largest first. See `every_cell` for single ones."""
+        self.allowance.tick()
+        masks, rest, largest_in_rest = self._columns.get(instance) or self._column(instance)
+        cells = [cell for mask in masks if (cell := concepts & mask).bit_count() >= least]
+        if largest_in_rest >= least:
+            cells += self._scan(concepts & rest, instance, least)
+        cells.sort(key=int.bit_count, reverse=True)
+        return cells
+
+    def every_cell(self, concepts: int, instance: int, least: int = 1) -> Iterator[int]:
+        """As `cells`, but single concepts, which may be very many, are made only when they are reached."""
+        cells = self.cells(concepts, instance, max(least, 2))
+        yield from cells
+        if least <= 1:
+            for row in members(concepts - sum(cells)):
+                self.allowance.tick()
+                yield 1 << row
+
+    def split(self, concepts: int, instance: int) -> tuple[list[int], int]:
+        """The cells of two concepts or more, largest first, and the number of single ones."""
+        cells = self.cells(concepts, instance)
+        return cells, (concepts - sum(cells)).bit_count()
+
+    def splits(self, concepts: int, instances: Iterable[int]) -> list[tuple[int, list[int], int]]:
+        """Each different way in which these instances split a set: (instance, cells, single concepts)."""
+        found: dict[frozenset[int], tuple[int, list[int], int]] = {}
+        held = 0
+        for instance in instances:
+            cells, singles = self.split(concepts, instance)
+            if len(cells) + singles > 1:
+                found.setdefault(frozenset(cells), (instance, cells, singles))
+                self.need(held := held + len(cells))
+        return list(found.values())
+
+    def label(self, cell: int, instance: int) -> int:
+        """The label that a cell of this instance gives it."""
+        return int(self.table.item(cell.bit_length() - 1, instance))
+
+    def with_label(self, concepts: int, instance: int, label: int) -> int:
+        return concepts & bitset(self.table[:, instance] == label)
+
+    def keep(self, sets: int = 1) -> None:
+        """Count sets that go into a memo table. The search ends when they fill its memory."""
+        self._kept += sets
+        self.need(0)
+
+    def need(self, sets: int) -> None:
+        """End the search unless there is room to work on this many more sets."""
+        if (self._kept + 2 * sets) * self._set_bytes > self.allowance.memory:
+            raise OutOfTime
+
+    def _column(self, instance: int) -> _Column:
+        column = np.ascontiguousarray(self.table[:, instance])
+        labels, sizes = np.unique(column, return_counts=True)
+        order = np.argsort(-sizes, kind="stable")
+        masked = min(_MASKS, int((sizes > 1).sum())) if len(labels) > _MASKS else len(labels)
+        masks = [bitset(column == label) for label in labels[order[:masked]]]
+        largest = int(sizes[order[masked:]].max(initial=0))
+        self._columns[instance] = _Column(masks, self.everything - sum(masks), largest)
+        return self._columns[instance]
+
+    def _scan(self, concepts: int, instance: int, least: int) -> Iterator[int]:
+        rows_by_label: dict[int, list[int]] = {}
+        rows = list(members(concepts))
+        for row, label in zip(rows, self.table[rows, instance].tolist(), strict=True):
+            rows_by_label.setdefault(label, []).append(row)
+        large = [group for group in rows_by_label.values() if len(group) >= least]
+        self.need(len(large))
+        for group in large:
+            self.allowance.tick()
+            yield sum(1 << row for row in group)
+
+
+def bitset(flags: NDArray[Any]) -> int:
+    """The set of the positions that are true.
+
+    >>> bin(bitset(np.array([True, False, True, True])))
+    '0b1101'
+    """
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def members(bits: int) -> Iterator[int]:
+    """The members of a set, ascending.
+
+    >>> list(members(0b1101))
+    [0, 2, 3]
+    """
+    digits = bin(bits)[:1:-1]
+    position = digits.find("1")
+    while position >= 0:
+        yield position
+        position = digits.find("1", position + 1)
