@@ -1,14 +1,14 @@
 """What a dimension must provide. Each is one file in `definitions/`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from registry.catalog import Catalog
 from registry.classes import ConceptClass
 from registry.errors import RegistryError
-from registry.measures.interval import Value, Witness
+from registry.measures.interval import Interval, Value, Witness
 from registry.measures.search import Search
 
 
@@ -50,6 +50,10 @@ class Dimension(ABC):
     @abstractmethod
     def search(self, concepts: ConceptClass, search: Search) -> None:
         """Narrow `search` until its ends meet, calling `search.tick()` often enough to keep the budget."""
+
+    def borrow(self, concepts: ConceptClass, known: Mapping[str, Interval]) -> Iterable[Witness]:
+        """Witnesses made without search from those of other dimensions, for a lower end that has none."""
+        return ()
 
     def check(self, concepts: ConceptClass, witness: Witness) -> Value:
         """The value that a witness proves, or `BadWitness`. It shares no code with the search.

@@ -75,7 +75,7 @@ def measure(
             seconds=before.seconds + time.monotonic() - started,
             budget=before.budget if interrupt else max(before.budget, budget),
         )
-        intervals = narrow(concepts, intervals)
+        intervals = _with_witnesses(concepts, narrow(concepts, intervals))
         if report:
             report(intervals)
         if interrupt:
@@ -90,6 +90,19 @@ def needs_search(name: str, intervals: Mapping[str, Interval], budget: float) ->
     end = DIMENSIONS[name].witnessed_end
     settled = interval.exact and (end is None or getattr(interval, f"{end}_origin") == "witness")
     return not settled and budget > interval.budget
+
+
+def _with_witnesses(concepts: ConceptClass, intervals: dict[str, Interval]) -> dict[str, Interval]:
+    """Where a relation raised a lower end past its witness, borrow one that reaches it."""
+    for name, interval in intervals.items():
+        if interval.lower_origin == "witness" or name not in DIMENSIONS:
+            continue
+        dimension = DIMENSIONS[name]()
+        for witness in dimension.borrow(concepts, intervals):
+            if (proved := dimension.check(concepts, witness)) >= interval.lower:
+                better = replace(interval, lower=proved, lower_origin="witness", witness=witness)
+                return _with_witnesses(concepts, narrow(concepts, {**intervals, name: better}))
+    return intervals
 
 
 def _in_order(names: Iterable[str]) -> list[Dimension]:

@@ -1,0 +1,119 @@
+"""A class as the searches see it: its distinct partitions, with sets of concepts as bitsets."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from registry.classes import ConceptClass
+from registry.classes.arrays import Codes
+
+Words = NDArray[np.uint64]
+Indices = NDArray[np.intp]
+
+FEW_LABELS = 16
+"""A column with more labels stores no masks: it is split by scanning the members of a set."""
+
+
+class Columns:
+    """The columns that split a class, one for each way to split it, the most even first.
+
+    An instance that splits nothing, or splits just as another does, adds to none of D, B and L: after its
+    twin it is constant on every cell. A set of concepts is an `int` whose bit i stands for row i.
+    """
+
+    instances: list[int]
+    """The instance behind each column."""
+    masks: Words
+    """Rows `starts[x]:starts[x + 1]` are the cells of column x but the first; none with many labels."""
+    starts: Indices
+    seconds: list[int]
+    """The size of each column's second largest cell, descending."""
+
+    def __init__(self, concepts: ConceptClass, tick: Callable[[], None]) -> None:
+        self.size = len(concepts)
+        self.everything = (1 << self.size) - 1
+        self.words = -(-self.size // 64)
+        self.is_binary = concepts.is_binary
+        if self.is_binary:
+            self._from_binary(concepts.table)
+        else:
+            self._from_multiclass(concepts.table, tick)
+        self._cells: list[list[int] | None] = [None] * len(self)
+
+    def __len__(self) -> int:
+        return len(self.instances)
+
+    def _from_binary(self, table: Codes) -> None:
+        masks = _pack_columns(table != table[0])
+        ones = np.bitwise_count(masks).sum(axis=1, dtype=np.intp)
+        seconds = np.minimum(ones, self.size - ones)
+        distinct = np.sort(np.unique(masks.view(f"V{8 * self.words}").ravel(), return_index=True)[1])
+        kept = distinct[np.argsort(-seconds[distinct], kind="stable")[: np.count_nonzero(seconds[distinct])]]
+        self.instances, self.seconds = kept.tolist(), seconds[kept].tolist()
+        self.masks, self.starts = masks[kept], np.arange(len(kept) + 1)
+
+    def _from_multiclass(self, table: Codes, tick: Callable[[], None]) -> None:
+        found: dict[bytes, tuple[int, int]] = {}
+        for instance, column in enumerate(table.T):
+            tick()
+            _, firsts, labels, sizes = np.unique(column, True, True, True)
+            if len(sizes) > 1:
+                # Numbered in order of appearance, equal partitions have equal bytes.
+                numbered = firsts.argsort().argsort().astype(np.int32)[labels]
+                found.setdefault(numbered.tobytes(), (instance, int(np.sort(sizes)[-2])))
+        kept = sorted(found, key=lambda partition: -found[partition][1])
+        self.instances, self.seconds = ([found[partition][part] for partition in kept] for part in (0, 1))
+        self.codes = np.frombuffer(bytearray().join(kept), np.int32).reshape(len(kept), self.size)
+        masks = [np.zeros((0, self.words), np.uint64)]
+        for column in self.codes:
+            tick()
+            last = int(column.max())
+            masks.append(self._pack(column == np.arange(1, last + 1 if last < FEW_LABELS else 1)[:, None]))
+        self.masks, self.starts = np.concatenate(masks), np.cumsum([*map(len, masks)])
+
+    @cached_property
+    def codes(self) -> NDArray[np.int32]:
+        """Each column's labels, numbered from 0 in order of appearance. Binary classes have no use for it."""
+        return np.zeros((0, self.size), np.int32)
+
+    def cells(self, concepts: int, column: int, least: int) -> Iterator[int]:
+        """The cells of a set that have `least` members or more, in the order of `codes`."""
+        if (masks := self._cells[column]) is None:
+            stored = self.masks[self.starts[column] : self.starts[column + 1]]
+            masks = [int.from_bytes(mask.tobytes(), "little") for mask in stored]
+            masks = self._cells[column] = masks and [self.everything - sum(masks), *masks]
+        if masks:
+            return iter([cell for mask in masks if (cell := concepts & mask).bit_count() >= least])
+        members = self.members(concepts)
+        labels = self.codes[column, members]
+        large, sizes = np.unique(labels, return_counts=True)
+        return (self.bitset(members[labels == label]) for label in large[sizes >= least])
+
+    def members(self, concepts: int) -> Indices:
+        return np.flatnonzero(np.unpackbits(self.as_words(concepts).view(np.uint8), bitorder="little"))
+
+    def bitset(self, members: NDArray[np.integer[Any]]) -> int:
+        flags = np.zeros(self.size, bool)
+        flags[members] = True
+        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+    def as_words(self, concepts: int) -> Words:
+        return np.frombuffer(concepts.to_bytes(8 * self.words, "little"), np.uint64)
+
+    def _pack(self, flags: NDArray[np.bool_]) -> Words:
+        packed = np.zeros((len(flags), 8 * self.words), np.uint8)
+        packed[:, : -(-self.size // 8)] = np.packbits(flags, axis=1, bitorder="little")
+        return packed.view(np.uint64)
+
+
+def _pack_columns(flags: NDArray[np.bool_]) -> Words:
+    """Each column as a row of words. `np.packbits` down the columns of a large table is far slower."""
+    rows, columns = flags.shape
+    packed = np.zeros((-(-rows // 64) * 8, columns), np.uint8)
+    for bit in range(8):
+        every_eighth = flags[bit::8].view(np.uint8)
+        packed[: len(every_eighth)] |= every_eighth * np.uint8(1 << bit)
+    return np.ascontiguousarray(packed.T).view(np.uint64)
