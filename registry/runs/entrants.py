@@ -1,0 +1,103 @@
+"""From what a user names (a spec, or a class) to a player with a name and a version."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from registry.adversaries import ADVERSARIES
+from registry.catalog import Catalog
+from registry.errors import RegistryError
+from registry.games import Adversary, Entrant, Learner
+from registry.games.losses import LOSSES
+from registry.games.match import Kind
+from registry.games.players import SETTINGS
+from registry.games.protocols import PROTOCOLS
+from registry.learners import LEARNERS
+from registry.runs.versions import class_version, source_version
+from registry.specs import bind, parse_spec
+from registry.user_code import SourceFile, describe
+
+PlayerChoice = str | type[Any] | tuple[str | type[Any], Mapping[str, Any]]
+"""A spec, a class, or either of them paired with parameters."""
+
+_CHOICES = {"knows": ("sequence", "multiset", "nothing"), "plays": ("given", "labelled", "own", "adaptive")}
+
+
+def learner_entrant(choice: PlayerChoice) -> Entrant[Learner]:
+    return _entrant(choice, LEARNERS, Learner)
+
+
+def adversary_entrant(choice: PlayerChoice) -> Entrant[Adversary]:
+    return _entrant(choice, ADVERSARIES, Adversary)
+
+
+def _entrant(choice: PlayerChoice, catalog: Catalog[type[Kind]], base: type[Kind]) -> Entrant[Kind]:
+    named, given = choice if isinstance(choice, tuple) else (choice, {})
+    kind: Any = named
+    name, in_file = None, None
+    if isinstance(named, str):
+        spec = parse_spec(named)
+        given = {**spec.parameters, **given}
+        if spec.path:
+            in_file = SourceFile.read(spec.path), spec.name
+            kind = in_file[0].load(spec.name)
+        else:
+            name, kind = spec.name, catalog.find(spec.name)
+    if not (isinstance(kind, type) and issubclass(kind, base)):
+        hint = " Pass the class, or (class, parameters), not an object." if isinstance(kind, base) else ""
+        raise RegistryError(f"{named!r} is not a subclass of registry.{base.__name__}.{hint}")
+    name = name or kind.name
+    if not isinstance(name, str) or not name.strip() or ":" in name or "\0" in name:
+        raise RegistryError(f"The name of {kind.__name__} must be text without a colon, not {name!r}.")
+    if catalog.built_in.get(name) is kind:
+        version, in_file = str(kind.version), None
+    elif name in catalog.built_in:
+        raise RegistryError(f"The name {name!r} is reserved for a built-in {catalog.kind}. Choose another.")
+    elif in_file:
+        version = source_version(in_file[0].text)
+    else:
+        version = class_version(kind)
+        _ship_by_value(kind)
+    entrant = Entrant(name, version, _plain(name, bind(name, kind, given)), in_file or kind)
+    _check_declarations(entrant)
+    return entrant
+
+
+def _plain(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Parameters enter the key as text, so each must be a value that its text tells from all others."""
+    plain = {
+        key: value.item() if hasattr(value, "dtype") and not value.ndim else value
+        for key, value in parameters.items()
+    }
+    for key, value in plain.items():
+        if not isinstance(value, bool | int | float | str | None):
+            raise RegistryError(f"The parameter {key} of {name} must be a number, text, true, false or none.")
+    return plain
+
+
+def _ship_by_value(kind: type) -> None:
+    """Workers must play the class as it is in memory, not whatever its file holds by then."""
+    import cloudpickle
+
+    module = sys.modules.get(kind.__module__)
+    path = getattr(module, "__file__", None)
+    if module and path and not path.startswith(sys.prefix) and not module.__name__.startswith("registry."):
+        cloudpickle.register_pickle_by_value(module)
+
+
+def _check_declarations(entrant: Entrant[Any]) -> None:
+    try:
+        player = entrant.build()
+    except RegistryError:
+        raise
+    except Exception as error:
+        raise RegistryError(f"Cannot build {entrant.spec}: {describe(error)}") from error
+    for attribute, known in {"settings": SETTINGS, "losses": LOSSES, "protocols": PROTOCOLS}.items():
+        declared = getattr(player, attribute)
+        if not isinstance(declared, tuple | list) or not declared or not all(d in known for d in declared):
+            raise RegistryError(
+                f"{entrant.spec} declares {attribute} = {declared!r}. Give a tuple from: {', '.join(known)}."
+            )
+    for attribute, choices in _CHOICES.items():
+        if getattr(player, attribute, choices[0]) not in choices:
+            raise RegistryError(f"{entrant.spec} must declare {attribute} as one of: {', '.join(choices)}.")

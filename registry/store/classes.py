@@ -1,0 +1,133 @@
+"""Stored classes and their names. A class is its content; names only point to it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from registry.classes import AnyClass
+from registry.errors import RegistryError, unknown
+from registry.store import codec
+from registry.store.schema import class_names, classes, contests, games
+from registry.store.statements import among
+
+MAX_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class StoredClass:
+    id: int
+    name: str
+    concepts: AnyClass
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where a named class came from. No part of its identity."""
+
+    family: str | None = None
+    parameters: str | None = None
+    description: str | None = None
+    collection: str | None = None
+
+
+def check_name(name: str, kind: str) -> None:
+    if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME_LENGTH:
+        raise RegistryError(f"The name of a {kind} must be text of 1 to {MAX_NAME_LENGTH} characters.")
+    if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in name):
+        raise RegistryError(f"The name {name!r} holds a character that is not text.")
+
+
+def add(
+    connection: Connection, name: str, concepts: AnyClass, provenance: Provenance, replace: bool = False
+) -> StoredClass:
+    """Store a class under a name. Content that is already there gains the name, and shares its results."""
+    holder = connection.execute(
+        select(classes.c.id, classes.c.hash).join(class_names).where(class_names.c.name == name)
+    ).first()
+    described = {**vars(provenance), "part_names": codec.encode_part_names(concepts)}
+    if holder and holder.hash == concepts.hash:
+        if replace:
+            connection.execute(class_names.update().where(class_names.c.name == name).values(described))
+        return StoredClass(holder.id, name, concepts)
+    if holder and not replace:
+        raise RegistryError(f"Another class is named {name!r}. Choose a new name, or pass --replace.")
+    if holder:
+        remove(connection, name)
+    class_id = connection.scalar(select(classes.c.id).where(classes.c.hash == concepts.hash))
+    if class_id is None:
+        class_id = connection.scalar(insert(classes).returning(classes.c.id), codec.encode_class(concepts))
+    connection.execute(insert(class_names), {"name": name, "class_id": class_id, **described})
+    return StoredClass(class_id, name, concepts)
+
+
+def remove(connection: Connection, name: str) -> None:
+    """Remove a name and, with its last name, the class and all its results."""
+    class_id = id_of(connection, name)
+    connection.execute(delete(class_names).where(class_names.c.name == name))
+    if not names_of(connection, class_id):
+        connection.execute(delete(contests).where(contests.c.class_id == class_id))  # before their sequences
+        connection.execute(delete(classes).where(classes.c.id == class_id))
+
+
+def id_of(connection: Connection, name: str) -> int:
+    check_name(name, "class")
+    class_id: int | None = connection.scalar(select(class_names.c.class_id).where(class_names.c.name == name))
+    if class_id is None:
+        raise _unknown(connection, name)
+    return class_id
+
+
+def names_of(connection: Connection, class_id: int) -> list[str]:
+    """Oldest first."""
+    named = select(class_names.c.name).where(class_names.c.class_id == class_id)
+    return list(connection.scalars(named.order_by(class_names.c.id)))
+
+
+def count_games(connection: Connection, class_id: int) -> int:
+    played = select(func.count()).select_from(games.join(contests)).where(contests.c.class_id == class_id)
+    return connection.scalar(played) or 0
+
+
+def matching(connection: Connection, patterns: Iterable[str] = ()) -> dict[str, int]:
+    """The names that these globs select, oldest first, each with its class's id. None means `*`.
+
+    A name that exists is taken literally. A collection's classes, such as `atlas-4-17`, answer only to a
+    pattern that starts with the collection's name.
+    """
+    patterns = list(patterns) or ["*"]
+    named = select(class_names.c.id, class_names.c.name, class_names.c.class_id, class_names.c.collection)
+    chosen = {row.name: row for row in connection.execute(named.where(class_names.c.name.in_(patterns)))}
+    for pattern in [pattern for pattern in patterns if pattern not in chosen]:
+        asked_for = func.substr(pattern, 1, func.length(class_names.c.collection)) == class_names.c.collection
+        rows = connection.execute(named.where(class_names.c.collection.is_(None) | asked_for))
+        found = {row.name: row for row in rows if fnmatchcase(row.name, pattern)}
+        if not found and pattern != "*":
+            raise _unknown(connection, pattern)
+        chosen |= found
+    return {row.name: row.class_id for row in sorted(chosen.values(), key=lambda row: row.id)}
+
+
+def load(connection: Connection, name: str) -> StoredClass:
+    return load_all(connection, {name: id_of(connection, name)})[0]
+
+
+def load_all(connection: Connection, named: dict[str, int]) -> list[StoredClass]:
+    """The classes that `matching` found, each once, under the first of its names there."""
+    rows = connection.execute(
+        select(classes, class_names.c.name, class_names.c.part_names)
+        .join(class_names)
+        .where(among(classes.c.id, set(named.values())))
+        .order_by(class_names.c.id)
+    )
+    loaded: dict[int, StoredClass] = {}
+    for row in rows:
+        if row.name in named and row.id not in loaded:
+            loaded[row.id] = StoredClass(row.id, row.name, codec.decode_class(row, row.part_names))
+    return list(loaded.values())
+
+
+def _unknown(connection: Connection, name: str) -> RegistryError:
+    known = connection.scalars(select(class_names.c.name).where(class_names.c.collection.is_(None)))
+    return unknown("class", name, known, "See `registry list classes`.")

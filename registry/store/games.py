@@ -1,0 +1,190 @@
+"""Stored games: looking them up by key, writing them in batches, and reading one back."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from registry.classes import AnyClass, Sequence
+from registry.errors import RegistryError
+from registry.games import Contest, Entrant, Match, Outcome, Score, Transcript
+from registry.hashing import canonical
+from registry.store import codec, intervals, players, sequences
+from registry.store.schema import NO_SEED, checks, classes, contests, games, registry_info
+from registry.store.statements import among, insert_rows
+
+MatchKey = tuple[str, str, int | None]
+
+_NO_SCORE = (None,) * len(Score._fields)
+_LARGEST_BATCH = 5000  # its hashes go into one statement, and drivers limit a statement's parameters
+
+
+class Known(NamedTuple):
+    """What the cache needs to know of a stored game."""
+
+    id: int
+    status: str
+    budget: float
+    violations: int
+
+
+class Ended(NamedTuple):
+    id: int
+    match: Match
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class StoredGame:
+    concepts: AnyClass
+    protocol: str
+    sequence: Sequence
+    transcript: Transcript
+
+
+def known(
+    connection: Connection, class_ids: Iterable[int], learners: Iterable[Entrant[Any]]
+) -> dict[MatchKey, Known]:
+    """The stored games of these learners on these classes, by the key of their match."""
+    stored = players.ids(connection, "learner")
+    keys = {stored[e.spec, e.version]: e.key for e in learners if (e.spec, e.version) in stored}
+    rows = connection.execute(
+        select(contests.c.hash, *games.c["learner_id", "seed", "id", "status", "budget", "violations"])
+        .join_from(contests, games)
+        .where(among(contests.c.class_id, class_ids), among(games.c.learner_id + 0, keys))
+    )
+    return {
+        (contest, keys[learner], None if seed == NO_SEED else seed): Known(*rest)
+        for contest, learner, seed, *rest in rows
+    }
+
+
+def reserve_ids(connection: Connection, count: int) -> range:
+    """Ids for games about to be played, so that they follow the grid and not the order of finishing."""
+    counter = registry_info.c.name == "next_game_id"
+    reserved = int(connection.scalar(select(registry_info.c.value).where(counter)) or 1)
+    first = max(reserved, (connection.scalar(select(func.max(games.c.id))) or 0) + 1)
+    connection.execute(delete(registry_info).where(counter))
+    connection.execute(insert(registry_info), {"name": "next_game_id", "value": str(first + count)})
+    return range(first, first + count)
+
+
+def save(connection: Connection, ended: list[Ended], budget: float, force: bool = False) -> None:
+    """Store games whose classes and players are stored. Only `force` replaces a finished game."""
+    for start in range(0, len(ended), _LARGEST_BATCH):
+        _save_batch(connection, ended[start : start + _LARGEST_BATCH], budget, force)
+
+
+def _save_batch(connection: Connection, ended: list[Ended], budget: float, force: bool) -> None:
+    met = {game.match.contest.key: game.match.contest for game in ended}
+    class_ids = _class_ids(connection, {contest.concepts.hash for contest in met.values()})
+    sequence_ids = sequences.ensure(connection, _sequences_of(ended, class_ids))
+    contest_ids = _ensure_contests(connection, met, class_ids, sequence_ids)
+    learner_ids = players.ids(connection, "learner")
+    earlier = select(*games.c["contest_id", "learner_id", "seed", "id", "status"])
+    stored = {
+        row[:3]: row
+        for row in connection.execute(earlier.where(among(games.c.contest_id, contest_ids.values())))
+    }
+    replaced, game_rows, check_rows = [], [], []
+    for game_id, match, outcome in ended:
+        learner_id = learner_ids[match.learner.spec, match.learner.version]
+        key = contest_ids[match.contest.key], learner_id, NO_SEED if match.seed is None else match.seed
+        if old := stored.get(key):
+            if old.status == "done" and not (force and outcome.status == "done"):
+                continue
+            game_id = old.id
+            replaced.append(game_id)
+        played = (
+            outcome.sequence and sequence_ids[class_ids[match.contest.concepts.hash], outcome.sequence.hash]
+        )
+        ending = outcome.status, _as_text(outcome.reason), budget, outcome.seconds, outcome.violations
+        transcript = outcome.transcript and codec.encode_transcript(outcome.transcript)
+        game_rows.append((game_id, *key, *ending, *_plain(outcome.score), played, transcript))
+        check_rows += [(game_id, position, *check) for position, check in enumerate(outcome.checks)]
+    if replaced:
+        connection.execute(delete(games).where(among(games.c.id, replaced)))
+    insert_rows(connection, games, game_rows)
+    insert_rows(connection, checks, check_rows)
+
+
+def _plain(score: Score | None) -> Iterable[Any]:
+    """SQLite would store a numpy integer as a blob."""
+    return _NO_SCORE if score is None else [v.item() if hasattr(v, "item") else v for v in score]
+
+
+def _as_text(reason: str | None) -> str | None:
+    return reason and reason.replace("\0", " ").encode(errors="replace").decode()
+
+
+def _class_ids(connection: Connection, hashes: set[str]) -> dict[str, int]:
+    rows = connection.execute(select(classes.c.hash, classes.c.id).where(classes.c.hash.in_(hashes)))
+    ids = {row.hash: row.id for row in rows}
+    if len(ids) < len(hashes):
+        raise RegistryError("A class was removed while its games were being played. Run again.")
+    return ids
+
+
+def _sequences_of(
+    ended: list[Ended], class_ids: Mapping[str, int]
+) -> dict[tuple[int, str], tuple[Sequence, sequences.Origin]]:
+    wanted: dict[tuple[int, str], tuple[Sequence, sequences.Origin]] = {}
+    for _, match, outcome in ended:
+        contest = match.contest
+        for sequence in (contest.sequence, outcome.sequence):
+            if sequence is not None:
+                chosen = sequence.name != contest.sequence_name and sequence.labels is not None
+                key = class_ids[contest.concepts.hash], sequence.hash
+                wanted[key] = sequence, "chosen" if chosen else "played"
+    return wanted
+
+
+def _ensure_contests(
+    connection: Connection,
+    met: Mapping[str, Contest],
+    class_ids: Mapping[str, int],
+    sequence_ids: Mapping[tuple[int, str], int],
+) -> dict[str, int]:
+    stored = select(contests.c.hash, contests.c.id).where(contests.c.hash.in_(list(met)))
+    ids = {row.hash: row.id for row in connection.execute(stored)}
+    if len(ids) == len(met):
+        return ids
+    adversary_ids = players.ids(connection, "adversary")
+    missing = [
+        {
+            "hash": key,
+            "class_id": (class_id := class_ids[contest.concepts.hash]),
+            "adversary_id": adversary_ids[contest.adversary.spec, contest.adversary.version],
+            "setting": contest.setting,
+            "protocol": contest.protocol,
+            "horizon": contest.horizon,
+            "sequence_name": contest.sequence_name,
+            "sequence_id": contest.sequence and sequence_ids[class_id, contest.sequence.hash],
+            "shuffled": contest.shuffled,
+            "witnesses": canonical(dict(contest.witnesses)),
+        }
+        for key, contest in met.items()
+        if key not in ids
+    ]
+    connection.execute(insert(contests), missing)
+    intervals.refresh_references(connection, class_ids.values())
+    return {row.hash: row.id for row in connection.execute(stored)}
+
+
+def load(connection: Connection, game_id: int) -> StoredGame:
+    """A finished game, round by round."""
+    game = None
+    if 0 <= game_id < 2**63:
+        found = select(games, *contests.c["class_id", "horizon", "protocol"]).join_from(games, contests)
+        game = connection.execute(found.where(games.c.id == game_id)).first()
+    if game is None:
+        raise RegistryError(f"There is no game {game_id}. The view game_results lists every game_id.")
+    if game.status != "done":
+        raise RegistryError(f"Game {game_id} has no rounds. Its status is {game.status}: {game.reason}")
+    return StoredGame(
+        codec.decode_class(connection.execute(select(classes).where(classes.c.id == game.class_id)).one()),
+        game.protocol,
+        sequences.load(connection, [game.sequence_id])[game.sequence_id],
+        codec.decode_transcript(game.transcript, game.horizon),
+    )

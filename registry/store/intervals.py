@@ -1,0 +1,101 @@
+"""Stored dimensions, and the references that follow them."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select
+
+from registry.hashing import canonical
+from registry.measures import DIMENSIONS, Interval
+from registry.measures.intersection import intersect
+from registry.measures.interval import as_value
+from registry.measures.references import NEEDED, references
+from registry.store.schema import class_references, classes, contests, dimensions
+from registry.store.statements import among
+
+Intervals = dict[str, Interval]
+
+
+def load(connection: Connection, class_ids: Iterable[int]) -> dict[int, Intervals]:
+    """Each class's intervals, without those that an outdated search gave or passed a bound to."""
+    found: dict[int, Intervals] = {class_id: {} for class_id in class_ids}
+    outdated: dict[int, set[str]] = {}
+    for row in connection.execute(select(dimensions).where(among(dimensions.c.class_id, found))):
+        if row.dimension in DIMENSIONS:
+            found[row.class_id][row.dimension] = decode(row)
+            if row.version < DIMENSIONS[row.dimension].version:
+                outdated.setdefault(row.class_id, set()).add(row.dimension)
+    for class_id, names in outdated.items():
+        for name in resting_on(found[class_id], names):
+            del found[class_id][name]
+    return found
+
+
+def resting_on(intervals: Mapping[str, Interval], names: Iterable[str]) -> set[str]:
+    """Those of the intervals that are named, or that took an end from one of those, however indirectly."""
+    doubted = set(names) & intervals.keys()
+    while more := {n for n, i in intervals.items() if doubted & {i.lower_origin, i.upper_origin}} - doubted:
+        doubted |= more
+    return doubted
+
+
+def save(connection: Connection, class_id: int, found: Mapping[str, Interval]) -> Intervals:
+    """Narrow what is stored, which another process may have narrowed meanwhile, and return it all."""
+    stored = load(connection, [class_id])[class_id]
+    for name, interval in found.items():
+        stored[name] = intersect(name, stored[name], interval) if name in stored else interval
+    overwrite(connection, class_id, stored)
+    return stored
+
+
+def overwrite(connection: Connection, class_id: int, intervals: Mapping[str, Interval]) -> None:
+    """Make these the class's only intervals, of the dimensions that this version knows."""
+    known = dimensions.c.dimension.in_(list(DIMENSIONS))
+    connection.execute(delete(dimensions).where(dimensions.c.class_id == class_id, known))
+    if intervals:
+        connection.execute(insert(dimensions), [encode(class_id, *item) for item in intervals.items()])
+    refresh_references(connection, [class_id])
+
+
+def refresh_references(connection: Connection, class_ids: Iterable[int]) -> None:
+    """Rewrite the references of these classes, for every horizon at which they have been played."""
+    known = load(connection, class_ids)
+    connection.execute(delete(class_references).where(among(class_references.c.class_id, known)))
+    played = select(contests.c.class_id, contests.c.horizon, classes.c.labels).join(classes).distinct()
+    rows = [
+        {"class_id": class_id, "horizon": horizon, **references(known[class_id], horizon, labels)._asdict()}
+        for class_id, horizon, labels in connection.execute(played.where(among(contests.c.class_id, known)))
+        if known[class_id].keys() >= set(NEEDED)
+    ]
+    if rows:
+        connection.execute(insert(class_references), rows)
+
+
+def encode(class_id: int, name: str, interval: Interval) -> dict[str, Any]:
+    return {
+        "class_id": class_id,
+        "dimension": name,
+        "lower_fraction": str(interval.lower),
+        "upper_fraction": str(interval.upper),
+        "lower_bound": float(interval.lower),
+        "upper_bound": float(interval.upper),
+        "lower_origin": interval.lower_origin,
+        "upper_origin": interval.upper_origin,
+        "version": DIMENSIONS[name].version,
+        "seconds": interval.seconds,
+        "budget": interval.budget,
+        "witness": None if interval.witness is None else canonical(interval.witness),
+    }
+
+
+def decode(row: Any) -> Interval:
+    return Interval(
+        as_value(row.lower_fraction),
+        as_value(row.upper_fraction),
+        None if row.witness is None else json.loads(row.witness),
+        row.lower_origin,
+        row.upper_origin,
+        row.seconds,
+        row.budget,
+    )
