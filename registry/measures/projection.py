@@ -1,13 +1,21 @@
 """A class restricted to one sequence, as the trie of its distinct rows."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 
 from registry.classes import ConceptClass
-from registry.classes.arrays import distinct_rows, frozen
+from registry.classes.arrays import Codes, distinct_rows, frozen
+from registry.errors import TooLarge
+from registry.measures.parts import Part, as_part
 from registry.measures.values import fractional, rank
+
+Built = TypeVar("Built")
+
+_SMALL_CELLS = 1 << 14
 
 
 @dataclass(slots=True, eq=False)
@@ -49,6 +57,7 @@ class Projection:
         self._instances = np.asarray(sequence)[self._first_rounds]
         self.rows = frozen(distinct_rows(concepts.table[:, self._instances]))
         """For each distinct row, the first concept that gives it."""
+        self._shared: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -61,6 +70,30 @@ class Projection:
         if node.splits_at == now:
             return node.cells
         return {self.concepts.table.item(self.rows.item(node.start), self.sequence[now]): node}
+
+    def shared(self, build: Callable[..., Built], *arguments: Hashable) -> Built:
+        """`build(self, *arguments)`, worked out once for all the games here. So is a refusal."""
+        key = build, arguments
+        if key not in self._shared:
+            try:
+                self._shared[key] = build(self, *arguments)
+            except TooLarge as refusal:
+                self._shared[key] = TooLarge(str(refusal))  # without the frames, and their memory
+        built: Built = self._shared[key]
+        if isinstance(built, TooLarge):
+            raise TooLarge(str(built))
+        return built
+
+    @cached_property
+    def whole(self) -> Part:
+        """One concept for each distinct row."""
+        return as_part(self.rows)
+
+    @cached_property
+    def columns(self) -> dict[int, Codes]:
+        """For each instance of the sequence, the label of each distinct row."""
+        table = frozen(self.concepts.table[self.rows].T[self._instances])
+        return dict(zip(self._instances.tolist(), table, strict=True))
 
     @cached_property
     def root(self) -> Node:
@@ -87,7 +120,10 @@ class Projection:
         return parent
 
 
-@lru_cache(maxsize=16)
+_small = lru_cache(maxsize=64)(Projection)
+_large = lru_cache(maxsize=3)(Projection)
+
+
 def project(concepts: ConceptClass, sequence: tuple[int, ...]) -> Projection:
     """The projection, built once for all the games on this class and sequence."""
-    return Projection(concepts, sequence)
+    return (_small if len(concepts) * len(sequence) <= _SMALL_CELLS else _large)(concepts, sequence)

@@ -9,6 +9,7 @@ import numpy as np
 from registry.classes import ConceptClass, Sequence
 from registry.games.losses import LOSSES, BadMove, Loss
 from registry.games.outcome import Transcript
+from registry.measures.minimax_regret import minimax_regret
 from registry.measures.projection import project
 
 _SUM_TOLERANCE = 1e-6
@@ -65,7 +66,9 @@ class ZeroOne(Loss):
         return project(self.concepts, sequence.rounds).root.rank
 
     def minimax(self, sequence: Sequence, setting: str) -> float | None:
-        return self.sequence_branching(sequence) if setting == "realizable" else None
+        if setting == "realizable":
+            return self.sequence_branching(sequence)
+        return minimax_regret(self.concepts, sequence.rounds)
 
 
 def errors(concepts: ConceptClass, instances: Any, labels: Any) -> Any:

@@ -1,0 +1,27 @@
+from collections.abc import Mapping
+
+from registry.adversaries import ADVERSARIES
+from registry.adversaries.ties import least_likely
+from registry.games import Adversary, Arena
+from registry.measures.parts import parts_of
+
+
+@ADVERSARIES.add
+class Greedy(Adversary):
+    """Gives the realizable label that costs the learner most now; of equals, that of the largest cell."""
+
+    name = "greedy"
+    deterministic = True
+    settings = ("realizable",)
+
+    def start(self, arena: Arena) -> None:
+        self.parts = parts_of(arena.concepts)
+        self.alive = self.parts.whole
+
+    def label(self, instance: int, prediction: Mapping[int, float]) -> int:
+        cells = self.parts.cells(self.alive, instance)
+        if len(cells) == 1:
+            return next(iter(cells))
+        label = max(least_likely(cells, prediction), key=lambda label: len(cells[label]))
+        self.alive = cells[label]
+        return label

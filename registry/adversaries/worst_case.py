@@ -1,0 +1,42 @@
+from typing import Any
+
+from registry.adversaries import ADVERSARIES
+from registry.adversaries.best_reply import ROUND_STEPS, best_reply
+from registry.adversaries.optimal import ForcesTheValue
+from registry.games import Arena
+from registry.measures.allowance import Allowance
+from registry.measures.projection import Projection
+
+
+@ADVERSARIES.add
+class WorstCase(ForcesTheValue):
+    """Tries every concept on copies of the learner, and plays the one on which it loses most.
+
+    It costs up to P x T rounds of the learner, for P distinct rows on the sequence.
+    """
+
+    name = "worst-case"
+
+    def start(self, arena: Arena) -> None:
+        super().start(arena)
+        projection = self.projection
+        allowance = Allowance(
+            self.rules.budget,
+            f"Trying {len(projection):,} rows of {len(arena.sequence):,} rounds on this learner is too much",
+            "Use the adversary optimal",
+        )
+        allowance.expect(ROUND_STEPS * projection.shared(_rounds_to_try))
+        self.labels = iter(best_reply(arena, projection.root, projection.cells, lambda node: 0, allowance))
+
+    def label(self, instance: int, prediction: Any) -> int:
+        return next(self.labels)
+
+
+def _rounds_to_try(projection: Projection) -> int:
+    """The distinct beginnings of rows, after which the learner has still to predict."""
+    total, last, nodes = 0, len(projection.sequence) - 1, [projection.root]
+    for node in nodes:
+        if node.cells:
+            total += (len(node.cells) - 1) * (last - node.splits_at)
+            nodes.extend(node.cells.values())
+    return total

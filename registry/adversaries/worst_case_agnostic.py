@@ -1,0 +1,59 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from registry.adversaries import ADVERSARIES
+from registry.adversaries.best_reply import best_reply
+from registry.classes.arrays import Codes
+from registry.games import TIE, Adversary, Arena, Bound, Record
+from registry.measures.allowance import Allowance
+from registry.measures.parts import parts_of
+from registry.measures.projection import project
+
+_PREDICTION_STEPS = 160
+"""What a slow learner may take for a round. The default budget then allows 25,000 predictions."""
+
+
+@ADVERSARIES.add
+class WorstCaseAgnostic(Adversary):
+    """Tries every labelling of a short sequence on copies of the learner, and plays the one of most regret.
+
+    Each round it may give any label that the class gives the instance, or one that no concept gives. With
+    two labels that is 3^T labellings, and the default budget reaches T = 9.
+    """
+
+    name = "worst-case-agnostic"
+    deterministic = True
+
+    def start(self, arena: Arena) -> None:
+        concepts, sequence = arena.concepts, arena.sequence
+        allowance = Allowance(
+            self.rules.budget,
+            f"There are too many labellings of {len(sequence):,} rounds to try",
+            "Use a shorter horizon or the adversary contrarian",
+        )
+        choices, lines, steps = [], 1, 0.0
+        for instance in sequence:
+            choices.append((*parts_of(concepts).labels(instance), len(concepts.labels)))
+            steps += lines * (_PREDICTION_STEPS + len(choices[-1]) * len(concepts) / 200)
+            allowance.expect(steps)
+            lines *= len(choices[-1])
+        projection = project(concepts, sequence)
+        wrong = [
+            projection.columns[instance] != np.array(labels)[:, None]
+            for instance, labels in zip(sequence, choices, strict=True)
+        ]
+
+        def moves(errors: Codes, now: int) -> dict[int, Codes]:
+            return dict(zip(choices[now], errors + wrong[now], strict=True))
+
+        no_errors: Codes = np.zeros(len(projection), dtype=np.int8)
+        self.labels = iter(best_reply(arena, no_errors, moves, lambda e: e.item(e.argmin()), allowance))
+
+    def label(self, instance: int, prediction: Any) -> int:
+        return next(self.labels)
+
+    def bounds(self, record: Record) -> Iterable[Bound]:
+        minimax = record.score.minimax
+        return () if minimax is None else [Bound(f"{self.name} forces", minimax, "lower", slack=TIE)]

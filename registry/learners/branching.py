@@ -1,0 +1,23 @@
+from registry.classes import ConceptClass
+from registry.learners import LEARNERS
+from registry.learners.trie_walker import TrieWalker
+from registry.measures.projection import project
+
+
+@LEARNERS.add
+class Branching(TrieWalker):
+    """Names the cell where the rest of the sequence can force most mistakes: the best deterministic play.
+
+    It makes at most B(C, s) mistakes, and no deterministic learner can promise fewer.
+    """
+
+    name = "branching"
+    deterministic = True
+    forkable = True
+
+    def predict(self, instance: int) -> int:
+        cells = self.cells()
+        return max(cells, key=lambda label: cells[label].rank) if len(cells) > 1 else next(iter(cells))
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        return project(concepts, sequence).root.rank

@@ -1,0 +1,25 @@
+from collections.abc import Mapping
+
+from registry.classes import ConceptClass
+from registry.learners import LEARNERS
+from registry.learners.version_space import VersionSpaceLearner
+from registry.measures.parts import Part, members
+from registry.measures.projection import project
+
+
+@LEARNERS.add
+class Consistent(VersionSpaceLearner):
+    """Follows the first concept that has been right so far.
+
+    Each mistake rules out one of the P distinct rows on the sequence, so it makes at most P - 1.
+    """
+
+    name = "consistent"
+    knows = "nothing"
+    forkable = True
+
+    def favourite(self, cells: Mapping[int, Part]) -> int:
+        return min(cells, key=lambda label: members(cells[label]).item(0))
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        return len(project(concepts, sequence)) - 1

@@ -1,0 +1,30 @@
+from collections.abc import Mapping
+
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.learners import LEARNERS
+from registry.learners.version_space import VersionSpaceLearner
+from registry.measures.parts import Part
+from registry.measures.projection import project
+
+
+@LEARNERS.add
+class Halving(VersionSpaceLearner):
+    """Takes the plurality vote of the distinct rows on the sequence that have been right so far.
+
+    Each mistake rules out half of them or more, so it makes at most floor(log2 P).
+    """
+
+    name = "halving"
+    forkable = True
+
+    def start(self, concepts: ConceptClass, sequence: tuple[int, ...], rng: np.random.Generator) -> None:
+        super().start(concepts, sequence, rng)
+        self.whole = self.alive = project(concepts, sequence).whole
+
+    def favourite(self, cells: Mapping[int, Part]) -> int:
+        return max(cells, key=lambda label: len(cells[label]))
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        return len(project(concepts, sequence)).bit_length() - 1

@@ -1,0 +1,24 @@
+from typing import Any
+
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.games import Learner
+from registry.learners import LEARNERS
+from registry.measures.parts import parts_of
+
+
+@LEARNERS.add
+class RandomGuess(Learner):
+    """Guesses uniformly among the labels that the class gives the instance, and learns nothing."""
+
+    name = "random-guess"
+    knows = "nothing"
+    forkable = True
+
+    def start(self, concepts: ConceptClass, sequence: Any, rng: np.random.Generator) -> None:
+        self.parts = parts_of(concepts)
+
+    def predict(self, instance: int) -> dict[int, float]:
+        labels = self.parts.labels(instance)
+        return dict.fromkeys(labels, 1 / len(labels))

@@ -1,0 +1,25 @@
+from registry.classes import ConceptClass
+from registry.learners import LEARNERS
+from registry.learners.trie_walker import TrieWalker
+from registry.measures.projection import project
+
+
+@LEARNERS.add
+class RandomizedBranching(TrieWalker):
+    """Spreads its guess so that no label gains the adversary anything: the optimal randomized play.
+
+    It gives a label max(0, 1 + value of its cell - value of V), with the fractional values on the rest of
+    the sequence, and so loses at most the fractional value of (C, s).
+    """
+
+    name = "randomized-branching"
+    forkable = True
+
+    def predict(self, instance: int) -> dict[int, float]:
+        level = self.node.fractional - 1
+        return {
+            label: cell.fractional - level for label, cell in self.cells().items() if cell.fractional > level
+        }
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> float:
+        return project(concepts, sequence).root.fractional

@@ -1,0 +1,68 @@
+import time
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.errors import TooLarge
+from registry.learners import LEARNERS
+from registry.learners.version_space import VersionSpaceLearner
+from registry.measures import OutOfTime
+from registry.measures.parts import Part, members, size
+
+
+@LEARNERS.add
+class StandardOptimal(VersionSpaceLearner):
+    """Names the cell of largest Littlestone dimension: the best that can be done without the sequence.
+
+    Each mistake lowers the dimension of V, so it makes at most L.
+    """
+
+    name = "soa"
+    knows = "nothing"
+    forkable = True
+
+    def start(self, concepts: ConceptClass, sequence: Any, rng: np.random.Generator) -> None:
+        super().start(concepts, sequence, rng)
+        self.littlestone = _littlestone(concepts, self.rules.budget)
+        self.bound = self.littlestone(self.whole)
+
+    def favourite(self, cells: Mapping[int, Part]) -> int:
+        best, most = -1, -1
+        for label, cell in cells.items():
+            if size(cell).bit_length() - 1 > most and (value := self.littlestone(cell)) > most:
+                best, most = label, value
+        return best
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        return self.bound
+
+
+class _Littlestone:
+    """L of the parts of one class. A part that ran out of time is not tried again by the next game."""
+
+    def __init__(self, concepts: ConceptClass, budget: float) -> None:
+        from registry.measures.littlestone_oracle import littlestone_oracle
+
+        self._oracle, self._budget = littlestone_oracle(concepts), budget
+        self._value = lru_cache(max(4, (1 << 22) // (len(concepts) + 64)))(self._search)
+
+    def __call__(self, part: Part) -> int:
+        value = self._value(part) if size(part) > 1 else 0
+        if value is None:
+            raise TooLarge(
+                f"soa cannot settle the Littlestone dimension within a budget of {self._budget:g} s. "
+                "Use halving or branching, or raise --budget."
+            )
+        return value
+
+    def _search(self, part: Part) -> int | None:
+        try:
+            return self._oracle.value(members(part).astype(np.intp), time.monotonic() + self._budget)
+        except OutOfTime:
+            return None
+
+
+_littlestone = lru_cache(maxsize=2)(_Littlestone)

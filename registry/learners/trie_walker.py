@@ -1,0 +1,45 @@
+"""What the learners that solve the game on the whole sequence have in common."""
+
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.games import Learner
+from registry.measures.allowance import Allowance
+from registry.measures.projection import Node, project
+
+
+class TrieWalker(Learner):
+    """Keeps V as a node of the trie of the class's rows on the sequence.
+
+    A label that no row of V gives, which only an agnostic game has, starts it afresh on the rounds left.
+    """
+
+    settings: tuple[str, ...] = ("realizable",)
+    now: int
+
+    def start(self, concepts: ConceptClass, sequence: tuple[int, ...], rng: np.random.Generator) -> None:
+        self._begin(concepts, sequence)
+        self._restarts: Allowance | None = None
+
+    def cells(self) -> dict[int, Node]:
+        return self.projection.cells(self.node, self.now)
+
+    def update(self, instance: int, label: int) -> None:
+        cell = self.cells().get(label)
+        self.now += 1
+        if cell is not None:
+            self.node = cell
+        elif rest := self.projection.sequence[self.now :]:
+            self._restart(rest)
+
+    def _begin(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> None:
+        self.projection = project(concepts, sequence)
+        self.node, self.now = self.projection.root, 0
+
+    def _restart(self, rest: tuple[int, ...]) -> None:
+        concepts = self.projection.concepts
+        self._restarts = self._restarts or Allowance(
+            self.rules.budget, f"{self.name} has to start afresh too often on these labels", "Use hedge"
+        )
+        self._restarts.spend(len(concepts) + len(rest) * (1 + len(concepts) / 50) / 20)
+        self._begin(concepts, rest)

@@ -1,0 +1,35 @@
+"""What the learners that keep the concepts consistent with the labels have in common."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.games import Learner
+from registry.measures.parts import Part, parts_of
+
+
+class VersionSpaceLearner(Learner):
+    """Keeps V, the concepts that agree with the labels so far, and names the label of one of its cells.
+
+    A label that no concept of V gives, which only an agnostic game has, makes V whole again.
+    """
+
+    deterministic = True
+    settings: tuple[str, ...] = ("realizable",)
+
+    def start(self, concepts: ConceptClass, sequence: Any, rng: np.random.Generator) -> None:
+        self.parts = parts_of(concepts)
+        self.whole = self.alive = self.parts.whole
+
+    def favourite(self, cells: Mapping[int, Part]) -> int:
+        """The label to name among two or more cells; of equals, the first."""
+        raise NotImplementedError
+
+    def predict(self, instance: int) -> int:
+        cells = self.parts.cells(self.alive, instance)
+        return self.favourite(cells) if len(cells) > 1 else next(iter(cells))
+
+    def update(self, instance: int, label: int) -> None:
+        self.alive = self.parts.cells(self.alive, instance).get(label, self.whole)

@@ -1,0 +1,39 @@
+"""The work that one exact computation in a game may do before the game is skipped."""
+
+import time
+
+from registry.errors import TooLarge
+
+STEPS_PER_SECOND = 400_000
+"""A step is about a microsecond, so the count runs out well before the clock on any ordinary machine."""
+
+
+class Allowance:
+    """Counts steps, so that the same matches are refused everywhere.
+
+    The clock is only a backstop, for work that cannot be counted, such as a user's own learner.
+
+    >>> Allowance(1, "The tree is too deep", "Shorten it").spend(10**9)
+    Traceback (most recent call last):
+    registry.errors.TooLarge: The tree is too deep for a budget of 1 s. Shorten it, or raise --budget.
+    """
+
+    def __init__(self, budget: float, cause: str, remedy: str) -> None:
+        self._steps = budget * STEPS_PER_SECOND
+        self.deadline = time.monotonic() + budget
+        self._budget, self._cause, self._remedy = budget, cause, remedy
+
+    def expect(self, steps: float) -> None:
+        """Refuse at once if this much more work is sure to pass the limit."""
+        if steps > self._steps:
+            raise self.refusal()
+
+    def spend(self, steps: float) -> None:
+        self._steps -= steps
+        if self._steps < 0 or time.monotonic() > self.deadline:
+            raise self.refusal()
+
+    def refusal(self) -> TooLarge:
+        return TooLarge(
+            f"{self._cause} for a budget of {self._budget:g} s. {self._remedy}, or raise --budget."
+        )
