@@ -11,7 +11,7 @@ from registry.measures.search import Search
 from registry.measures.shattering.climb import climb, depth_ceiling
 from registry.measures.shattering.columns import Columns
 from registry.measures.shattering.examples import draw_witness_tree, instance_list, level_tree
-from registry.measures.shattering.levels import shattered_tuple
+from registry.measures.shattering.levels import Levels
 
 
 @DIMENSIONS.add
@@ -38,12 +38,12 @@ class LevelLittlestone(Dimension):
                 return
 
         @cache
-        def columns() -> Columns:
-            return Columns(concepts, search.tick)
+        def levels() -> Levels:
+            return Levels(Columns(concepts, search.tick), search.tick)
 
         def find(length: int) -> list[int] | None:
-            found = shattered_tuple(columns(), length, search.tick)
-            return found and [columns().instances[column] for column in found]
+            found = levels().first(length)
+            return found and [levels().columns.instances[column] for column in found]
 
         climb(search, find)
 

@@ -1,7 +1,6 @@
 """A class as the searches see it: its distinct partitions, with sets of concepts as bitsets."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +30,10 @@ class Columns:
     starts: Indices
     seconds: list[int]
     """The size of each column's second largest cell, descending."""
+    minorities: list[int]
+    """The concepts outside each column's largest cell."""
+    codes: NDArray[np.int32]
+    """Each column's labels, numbered from 0 in order of appearance. A binary class needs none."""
 
     def __init__(self, concepts: ConceptClass, tick: Callable[[], None]) -> None:
         self.size = len(concepts)
@@ -42,6 +45,11 @@ class Columns:
         else:
             self._from_multiclass(concepts.table, tick)
         self._cells: list[list[int] | None] = [None] * len(self)
+        stored = np.diff(self.starts)
+        self.costs = np.where(stored, stored * (1 + self.words // 16), 20 + self.size // 20).tolist()
+        """About the microseconds that Python takes to split a set by each column."""
+        self.bytes_per_set = 250 + 9 * self.words
+        """About what a set takes as part of a key in a `dict`."""
 
     def __len__(self) -> int:
         return len(self.instances)
@@ -54,18 +62,20 @@ class Columns:
         kept = distinct[np.argsort(-seconds[distinct], kind="stable")[: np.count_nonzero(seconds[distinct])]]
         self.instances, self.seconds = kept.tolist(), seconds[kept].tolist()
         self.masks, self.starts = masks[kept], np.arange(len(kept) + 1)
+        self.minorities, self.codes = self.seconds, np.zeros((0, self.size), np.int32)
 
     def _from_multiclass(self, table: Codes, tick: Callable[[], None]) -> None:
-        found: dict[bytes, tuple[int, int]] = {}
+        found: dict[bytes, tuple[int, int, int]] = {}
         for instance, column in enumerate(table.T):
             tick()
             _, firsts, labels, sizes = np.unique(column, True, True, True)
             if len(sizes) > 1:
                 # Numbered in order of appearance, equal partitions have equal bytes.
                 numbered = firsts.argsort().argsort().astype(np.int32)[labels]
-                found.setdefault(numbered.tobytes(), (instance, int(np.sort(sizes)[-2])))
+                second, largest = np.sort(sizes)[-2:].tolist()
+                found.setdefault(numbered.tobytes(), (instance, second, self.size - largest))
         kept = sorted(found, key=lambda partition: -found[partition][1])
-        self.instances, self.seconds = ([found[partition][part] for partition in kept] for part in (0, 1))
+        self.instances, self.seconds, self.minorities = ([found[key][i] for key in kept] for i in range(3))
         self.codes = np.frombuffer(bytearray().join(kept), np.int32).reshape(len(kept), self.size)
         masks = [np.zeros((0, self.words), np.uint64)]
         for column in self.codes:
@@ -74,23 +84,29 @@ class Columns:
             masks.append(self._pack(column == np.arange(1, last + 1 if last < FEW_LABELS else 1)[:, None]))
         self.masks, self.starts = np.concatenate(masks), np.cumsum([*map(len, masks)])
 
-    @cached_property
-    def codes(self) -> NDArray[np.int32]:
-        """Each column's labels, numbered from 0 in order of appearance. Binary classes have no use for it."""
-        return np.zeros((0, self.size), np.int32)
-
     def cells(self, concepts: int, column: int, least: int) -> Iterator[int]:
         """The cells of a set that have `least` members or more, in the order of `codes`."""
+        if masks := self._masks(column):
+            return iter([cell for mask in masks if (cell := concepts & mask).bit_count() >= least])
+        members = self.members(concepts)
+        labels = self.codes[column, members]
+        members, sizes = members[labels.argsort()], np.unique(labels, return_counts=True)[1]
+        large = zip(sizes.cumsum()[sizes >= least], sizes[sizes >= least], strict=True)
+        return (self.bitset(members[stop - size : stop]) for stop, size in large)
+
+    def second_largest(self, concepts: int, column: int) -> int:
+        """The size of a set's second largest cell, or 0."""
+        if masks := self._masks(column):
+            return sorted([(concepts & mask).bit_count() for mask in masks])[-2]
+        sizes = np.unique(self.codes[column, self.members(concepts)], return_counts=True)[1]
+        return int(np.sort(sizes)[-2]) if len(sizes) > 1 else 0
+
+    def _masks(self, column: int) -> list[int]:
         if (masks := self._cells[column]) is None:
             stored = self.masks[self.starts[column] : self.starts[column + 1]]
             masks = [int.from_bytes(mask.tobytes(), "little") for mask in stored]
             masks = self._cells[column] = masks and [self.everything - sum(masks), *masks]
-        if masks:
-            return iter([cell for mask in masks if (cell := concepts & mask).bit_count() >= least])
-        members = self.members(concepts)
-        labels = self.codes[column, members]
-        large, sizes = np.unique(labels, return_counts=True)
-        return (self.bitset(members[labels == label]) for label in large[sizes >= least])
+        return masks
 
     def members(self, concepts: int) -> Indices:
         return np.flatnonzero(np.unpackbits(self.as_words(concepts).view(np.uint8), bitorder="little"))

@@ -1,25 +1,76 @@
 """Level-shattered tuples."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
 
 from registry.measures.shattering.columns import Columns
+from registry.measures.shattering.effort import Effort, Outgrown
 
 
-def shattered_tuple(columns: Columns, length: int, tick: Callable[[], None]) -> list[int] | None:
-    def alive(concepts: int, prefix: list[int], i: int) -> bool:
-        if i == len(prefix):
-            return True
-        cells = columns.cells(concepts, prefix[i], 1 << length - i - 1)
-        good = (cell for cell in cells if alive(cell, prefix, i + 1))
-        return bool(next(good, 0) and next(good, 0))
+class Levels:
+    """The search for level-shattered tuples of one class.
 
-    def extend(prefix: list[int]) -> list[int] | None:
-        tick()
-        if not alive(columns.everything, prefix, 0):
+    Its one bound: a cell with k levels to go needs 2^k concepts, since the leaves of a tree are distinct.
+    """
+
+    def __init__(self, columns: Columns, tick: Callable[[], None]) -> None:
+        self.columns = columns
+        self._effort = Effort(columns, "sets" if columns.is_binary else "tuples", tick)
+
+    def first(self, length: int) -> list[int] | None:
+        """The lexicographically first level-shattered tuple of columns of this length, 1 or more."""
+        columns = self.columns
+        # The two labels of a node differ, so on any level half the leaves avoid the commonest label.
+        useful = [x for x, minority in enumerate(columns.minorities) if minority >= 1 << length - 1]
+        if len(useful) < length:
             return None
-        if len(prefix) == length:
-            return prefix
-        stop = prefix[-1] if prefix and columns.is_binary else len(columns)
-        return next(filter(None, (extend([*prefix, x]) for x in range(stop) if x not in prefix)), None)
+        with suppress(Outgrown):
+            if columns.is_binary:
+                return self._extend_set([columns.everything], useful, length)
+            return self._extend_tuple([], useful, length)
+        if columns.is_binary:
+            from registry.measures.kernels.sets import shattered_set
 
-    return extend([])
+            return shattered_set(columns, useful, length, self._effort.tick)
+        from registry.measures.kernels.tuples import shattered_tuple
+
+        return shattered_tuple(columns, useful, length, self._effort.tick)
+
+    def _extend_set(self, cells: list[int], candidates: list[int], left: int) -> list[int] | None:
+        """With two labels order is irrelevant, so columns ascend.
+
+        For the same reason any column of the final set could have come next. So one that splits some cell
+        too unevenly now is no candidate further down either.
+        """
+        fitting = []
+        for column in candidates:
+            self._effort.split(column, len(cells))
+            parts = []
+            for cell in cells:
+                if len(halves := list(self.columns.cells(cell, column, 1 << left - 1))) < 2:
+                    break
+                parts += halves
+            else:
+                if left == 1:
+                    return [column]
+                fitting.append((column, parts))
+        for position, (column, parts) in enumerate(fitting[: max(0, len(fitting) - left + 1)], start=1):
+            if rest := self._extend_set(parts, [later for later, _ in fitting[position:]], left - 1):
+                return [column, *rest]
+        return None
+
+    def _extend_tuple(self, start: list[int], useful: list[int], length: int) -> list[int] | None:
+        def lives(cell: int, level: int) -> bool:
+            if level == len(start):
+                return True
+            self._effort.split(start[level])
+            parts = self.columns.cells(cell, start[level], 1 << length - level - 1)
+            return len(list(islice((part for part in parts if lives(part, level + 1)), 2))) == 2
+
+        if not lives(self.columns.everything, 0):
+            return None
+        if len(start) == length:
+            return start
+        longer = (self._extend_tuple([*start, x], useful, length) for x in useful if x not in start)
+        return next(filter(None, longer), None)

@@ -1,19 +1,28 @@
 """Littlestone trees: does a set of concepts shatter one of a given depth?"""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from registry.measures.shattering.columns import Columns
+from registry.measures.shattering.effort import Effort, Outgrown
+
+if TYPE_CHECKING:
+    from registry.measures.kernels.trees import CompiledTrees
 
 
 class Trees:
-    """A memoised search for shattered trees in the subsets of one class."""
+    """A memoised search for shattered trees in the subsets of one class, within `memory` bytes."""
 
     def __init__(self, columns: Columns, tick: Callable[[], None], memory: int) -> None:
         self.columns = columns
         self.tick = tick
+        self._memory = memory
+        self._effort = Effort(columns, "trees", tick)
         self._roots: dict[tuple[int, int], int | None] = {}
-        self._capacity = memory // (250 + 9 * columns.words)
+        self._capacity = memory // 2 // columns.bytes_per_set
 
     def shatters(self, concepts: int, depth: int) -> bool:
         """Whether L(concepts) >= depth."""
@@ -24,7 +33,7 @@ class Trees:
         """The first of `candidates` at which two cells shatter trees of `depth - 1`."""
         key = concepts, depth
         if key not in self._roots:
-            found = next((x for x in self.candidates(*key) if len(self.branches(*key, x)) == 2), None)
+            found = self._search(concepts, depth)
             if len(self._roots) >= self._capacity:
                 self._roots.clear()
             self._roots[key] = found
@@ -37,13 +46,32 @@ class Trees:
 
     def candidates(self, concepts: int, depth: int) -> list[int]:
         """The columns with two cells large enough for `depth - 1`, by falling size of the second largest."""
+        with suppress(Outgrown):
+            return self._plain_candidates(concepts, depth)
+        return self._compiled.candidates(concepts, depth)
+
+    def _search(self, concepts: int, depth: int) -> int | None:
+        with suppress(Outgrown):
+            for column in self._plain_candidates(concepts, depth):
+                self._effort.split(column)
+                if len(self.branches(concepts, depth, column)) == 2:
+                    return column
+            return None
+        return self._compiled.root(concepts, depth)
+
+    def _plain_candidates(self, concepts: int, depth: int) -> list[int]:
         least = 1 << depth - 1
         found = []
         for column, second in enumerate(self.columns.seconds):
             if second < least:  # a cell of a subset is no larger than the cell of the class
                 break
-            self.tick()
-            sizes = sorted(map(int.bit_count, self.columns.cells(concepts, column, least)))
-            if len(sizes) > 1:
-                found.append((-sizes[-2], column))
+            self._effort.split(column)
+            if (size := self.columns.second_largest(concepts, column)) >= least:
+                found.append((-size, column))
         return [column for _, column in sorted(found)]
+
+    @cached_property
+    def _compiled(self) -> "CompiledTrees":
+        from registry.measures.kernels.trees import CompiledTrees
+
+        return CompiledTrees(self.columns, self.tick, self._memory // 2)

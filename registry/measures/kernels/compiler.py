@@ -1,0 +1,38 @@
+"""How kernels are compiled, and the two machine instructions that they rest on."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit, types
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PAUSED, NONE = -2, -1
+FUEL = 4_000_000
+"""Word operations between two pauses."""
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the result on disk if any of numba's cache folders is writable."""
+    # Nothing is allocated, so reference counts (`_nrt`) would only slow the calls between kernels.
+    options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(Function, njit(cache=True, **options)(function))
+    except RuntimeError:
+        return cast(Function, njit(**options)(function))
+
+
+def _popcount(context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, signature, words: builder.ctpop(words[0])
+
+
+def _lowest_bit(context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, words: Any) -> Any:
+        return builder.cttz(words[0], context.get_constant(types.boolean, False))
+
+    return types.int64(types.uint64), emit
+
+
+popcount: Callable[[Any], int] = intrinsic(_popcount)
+lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)
