@@ -1,7 +1,7 @@
 """Finite concept classes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from registry.classes.arrays import Codes, code_type, distinct_rows, frozen
+from registry.classes.cells import encode, is_frame
 from registry.classes.labels import label_order, spell
 from registry.classes.limits import check_cells
 from registry.errors import RegistryError
@@ -44,7 +45,18 @@ class ConceptClass:
         instances: Iterable[object] | None = None,
         names: Iterable[object] | None = None,
     ) -> None:
-        self._fill(*_encode(rows), instances, names)
+        """`rows` may also be a DataFrame, whose columns name the instances, or a dict of named rows."""
+        table: Any = rows
+        if isinstance(table, Mapping):
+            table, names = list(table.values()), list(table) if names is None else names
+        elif is_frame(table):
+            instances = table.columns if instances is None else instances
+            names = table.index if names is None else names
+        codes, texts = encode(table)
+        if "" in texts:
+            row, column = divmod(int((codes == texts.index("")).argmax()), codes.shape[1])
+            raise RegistryError(f"Row {row + 1}, column {column + 1} is empty, and that is not a label.")
+        self._fill(codes, texts, instances, names)
 
     @classmethod
     def from_codes(
@@ -157,17 +169,3 @@ def _counted(given: Iterable[object], size: int, kind: str) -> tuple[str, ...]:
     if len(names) != size:
         raise RegistryError(f"There are {len(names)} {kind} names for {size} {kind}s.")
     return names
-
-
-def _encode(rows: Iterable[Iterable[object]]) -> tuple[Codes, list[str]]:
-    code_of: dict[str, int] = {}
-    encoded: list[Codes] = []
-    for number, row in enumerate(rows, start=1):
-        cells = list(row)
-        if encoded and len(cells) != len(encoded[0]):
-            raise RegistryError(f"Row {number} has {len(cells)} cells, but row 1 has {len(encoded[0])}.")
-        for column, cell in enumerate(cells, start=1):
-            if cell is None or cell != cell or cell == "":
-                raise RegistryError(f"Row {number}, column {column} is empty, and that is not a label.")
-        encoded.append(np.array([code_of.setdefault(str(cell), len(code_of)) for cell in cells], np.int32))
-    return np.array(encoded, dtype=np.int32), list(code_of)

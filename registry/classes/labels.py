@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 _WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
 
 
 def spell(value: object) -> str:
@@ -21,10 +21,15 @@ def spell(value: object) -> str:
     return text
 
 
+def is_number(text: str) -> bool:
+    """Whether the text is a plain decimal number, such as `-1.5e3`."""
+    return _NUMBER.fullmatch(text) is not None
+
+
 def label_order(label: str) -> tuple[bool, Decimal, str]:
     """The sort key that gives labels their codes: numbers by value, then other text by code point.
 
     >>> sorted(["b", "10", "9", "A", "-1"], key=label_order)
     ['-1', '9', '10', 'A', 'b']
     """
-    return (False, Decimal(label), label) if _NUMBER.fullmatch(label) else (True, Decimal(0), label)
+    return (False, Decimal(label), label) if is_number(label) else (True, Decimal(0), label)

@@ -1,1 +1,17 @@
-"""Files and Python objects, read as classes and sequences."""
+"""Files and Python objects into classes and sequences, and classes into files."""
+
+from registry.readers.family_files import read_family
+from registry.readers.options import ReadOptions
+from registry.readers.reading import Reading, read_class
+from registry.readers.sequences import make_sequence, read_sequence
+from registry.readers.writing import write_class
+
+__all__ = [
+    "ReadOptions",
+    "Reading",
+    "make_sequence",
+    "read_class",
+    "read_family",
+    "read_sequence",
+    "write_class",
+]

@@ -63,7 +63,7 @@ def _homogeneous(rows: list[tuple[Fraction, ...]]) -> Integers:
 
 
 def _restrict(vectors: Integers, row: int, previous_pivot: int) -> tuple[Integers, int, int]:
-    """One step of Bareiss's elimination: the vectors on the hyperplane normal to one, the pivot, its column."""
+    """A step of Bareiss's elimination: the vectors restricted to one's hyperplane, the pivot, its column."""
     column = int(np.flatnonzero(vectors[row])[0])
     pivot = vectors[row, column]
     reduced = (pivot * vectors - np.outer(vectors[:, column], vectors[row])) // previous_pivot

@@ -1,0 +1,119 @@
+"""Warnings about tables that can be read, but perhaps not as their author meant."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
+
+from registry.classes.labels import spell
+from registry.notes import warn
+from registry.readers.headings import (
+    counts_from,
+    distinct_by_column,
+    heads_names,
+    novel_cells,
+    numeric_cells,
+    sample,
+)
+from registry.readers.layout import Layout
+from registry.readers.numbers import readings
+from registry.readers.table import Table, listed, quoted
+
+_TARGET_NAMES = {"y", "label", "target", "truth"}
+_TOTAL_NAMES = {"total", "totals", "sum", "grand total", "mean", "average"}
+_SPREADSHEET_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+
+
+def about_labels(layout: Layout) -> None:
+    """Warn about the table of a finite class."""
+    table = layout.data
+    _unique_columns(table)
+    _stray_rows(table)
+    _totals(table)
+    if layout.target is None:
+        concepts = table.columns if layout.rows_are_instances else table.names
+        _unused_target(concepts, "a concept")
+        if not layout.rows_are_instances:
+            _unused_target(table.columns, "an instance, and each row as a concept")
+    if table.may_have_header and table.width == 2 and not table.names and len(table.used) > 8:
+        warn("Two columns with so many labels may be a graph. If so, add --format edges.")
+    parts = [table] if layout.target is None else [table, layout.target]
+    similar_labels(part.texts[code] for part in parts for code in part.used)
+    texts = table.texts
+    if odd := [code for code in table.used if texts[code] in _SPREADSHEET_ERRORS or "\n" in texts[code]]:
+        place, text = table.locate(odd)
+        warn(f"In {place}, {quoted(text)} is read as a label, but looks like an accident.")
+
+
+def about_points(layout: Layout) -> None:
+    """Warn about the table of a linear class."""
+    table = layout.data
+    _totals(table)
+    if layout.target is None:
+        _unused_target(table.columns if layout.rows_are_instances else table.names, "a feature")
+    first = table.column(0)
+    if table.width > 1 and len(first) > 4 and (counts_from(first, 0) or counts_from(first, 1)):
+        warn(f"The feature in {table.column_title(0)} counts the rows. If it is an index, add --names.")
+
+
+def similar_labels(texts: Iterable[str]) -> None:
+    """Warn about the first two labels that differ only by case, by spaces or by a number's spelling."""
+    seen: dict[str | Decimal, str] = {}
+    for label in map(spell, texts):
+        ways = {"": label} if label.isascii() and label.isdigit() else readings(label)
+        key = Decimal(next(iter(ways.values()))) if ways else " ".join(label.casefold().split())
+        if (other := seen.setdefault(key, label)) != label:
+            by = "case" if other.casefold() == label.casefold() else "spelling"
+            warn(f"The labels {listed([other, label])} differ only by {by}, and are read as two labels.")
+            return
+
+
+def _unique_columns(table: Table) -> None:
+    unique = []
+    if len(table.used) >= table.height >= 3:
+        unique = np.flatnonzero(distinct_by_column(table) == table.height).tolist()
+    if unique:
+        others = f" (as do {len(unique) - 1:,} more)" if len(unique) > 1 else ""
+        remedy = (
+            "--names" if unique[0] == 0 and not table.names else f"--drop {table.column_numbers[unique[0]]}"
+        )
+        warn(
+            f"The data in {table.column_title(unique[0])} has a different value in every row{others}. "
+            f"If those are names, add {remedy}."
+        )
+    elif table.may_have_names and table.columns and any(map(heads_names, table.columns)):
+        column = list(map(heads_names, table.columns)).index(True)
+        warn(f"The data includes {table.column_title(column)}. If it holds names, leave it out with --drop.")
+
+
+def _stray_rows(table: Table) -> None:
+    """Units, a second header or a footnote: a row that shares nothing with rows that share much."""
+    if not table.may_have_header or table.height < 3:
+        return
+    top = sample(table)
+    novel, numeric = novel_cells(top).all(axis=1), numeric_cells(top)
+    worded = ~numeric.any(axis=1)
+    strays = np.flatnonzero(novel & worded).tolist()
+    if len(strays) > 2 or (not numeric.any() and (table.width < 2 or table.height < 5)):
+        strays = []
+    code_of = {text: code for code, text in enumerate(table.texts)}
+    if table.columns and not all(text.isdigit() for text in table.columns):
+        header = [code_of.get(text, -1) for text in table.columns]
+        strays += np.flatnonzero((table.codes == header).all(axis=1)).tolist()
+    if strays:
+        warn(
+            f"The data in {table.row_title(strays[0])} ({listed(table.row(strays[0]), 3)}) is unlike the "
+            "rest. If it is a second header or a remark, delete it."
+        )
+
+
+def _totals(table: Table) -> None:
+    last = table.names[-1] if table.names else table.row(-1)[0]
+    if last.casefold().rstrip(":") in _TOTAL_NAMES:
+        warn(f"The data includes {table.row_title(table.height - 1)}. If it sums up the others, delete it.")
+
+
+def _unused_target(names: list[str] | None, role: str) -> None:
+    for name in names or ():
+        if name.casefold() in _TARGET_NAMES:
+            warn(f"{quoted(name)} is read as {role}. If it holds the true labels, add --target {name}.")

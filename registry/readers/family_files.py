@@ -1,0 +1,55 @@
+"""Members of a family whose points come from a file."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from registry.classes import AnyClass
+from registry.classes.families import build_family
+from registry.errors import RegistryError
+from registry.notes import count, note
+from registry.readers import cautions
+from registry.readers.layout import lay_out
+from registry.readers.numbers import plain_numbers
+from registry.readers.options import ReadOptions
+from registry.readers.points import NOT_A_FEATURE
+from registry.readers.reading import DEFAULTS, opened, read_class
+from registry.specs import parse_spec
+
+
+def read_family(
+    spec: str,
+    parameters: Mapping[str, Any],
+    loss: str | None = None,
+    file: str | os.PathLike[str] | None = None,
+    options: ReadOptions = DEFAULTS,
+) -> AnyClass:
+    """One member of a family. A `file`, or a path as the parameter `points`, is read exactly as fractions."""
+    given = {**parse_spec(spec).parameters, **parameters}
+    if file is not None and "points" in given:
+        raise RegistryError("Give the points once: with --file or with -p points=FILE.")
+    points = given.get("points") if file is None else file
+    if isinstance(points, str | os.PathLike):
+        given["points"] = _exact_points(points, options)
+    elif options != ReadOptions(loss=options.loss, intercept=options.intercept):
+        raise RegistryError("Options for reading a file do not apply to a family without one.")
+    concepts = build_family(spec, given, loss or options.loss)
+    return read_class(concepts, ReadOptions(intercept=options.intercept)).concepts
+
+
+def _exact_points(path: str | os.PathLike[str], options: ReadOptions) -> list[list[Fraction]]:
+    if options.target is not None:
+        raise RegistryError("A family takes no target. Leave that column out with --drop.")
+    options = replace(options, loss="square")  # any loss makes the reader expect points
+    with opened(path, options) as (name, table):
+        layout = lay_out(table, options)
+        plain = plain_numbers(layout.data, NOT_A_FEATURE)
+    exact = {code: Fraction(Decimal(text)) for code, text in plain.items()}
+    codes = layout.data.codes if layout.rows_are_instances else layout.data.codes.T
+    size = f"{count(codes.shape[0], 'point')} x {count(codes.shape[1], 'coordinate')}"
+    note(f"Read {name} as {size}: {'; '.join(layout.choices)}.")
+    cautions.about_points(layout)
+    return [[exact[code] for code in row] for row in codes.tolist()]

@@ -1,0 +1,143 @@
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from registry.classes.limits import check_cells
+from registry.errors import RegistryError
+from registry.notes import count, warn
+from registry.readers.formats import FORMATS, Writable
+from registry.readers.grid import COMMENT_MARKS, Rows, table_from_rows, tidy
+from registry.readers.options import ReadOptions
+from registry.readers.source import Source, extension
+from registry.readers.spreadsheet_text import plain_cell, safe_cell
+from registry.readers.table import Table, quoted
+
+# In order of preference: a table of decimal commas also splits evenly at its commas.
+_SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
+_SEPARATOR_LINE = re.compile(r'\s*"?sep=([^\n"])"?[ ,;\t]*\n', re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r'\s*(?:(?P<json>\[\s*[\[{]|\{\s*")|(?P<cxt>B\s*\n(?:.*\n)?\d+\s*\n\d+\s*\n))')
+_SAMPLE_LINES = 200
+
+
+@FORMATS.add
+class Delimited(Writable):
+    """Text separated by commas, semicolons, tabs, bars or spaces, or rows of bare digits."""
+
+    name = "csv"
+    extensions = (".csv", ".tsv")
+
+    def read(self, source: Source, options: ReadOptions) -> Table:
+        if options.format is None and (other := _OTHER_FORMAT.match(source.text[:1000])):
+            raise RegistryError(f"It looks like {other.lastgroup}. Add --format {other.lastgroup}, or csv.")
+        if options.loss is None and not options.header and (digits := _bare_digits(source)):
+            return digits
+        rows, separator = split_rows(source.text)
+        how = f"{_SEPARATORS.get(separator, repr(separator))}-separated text"
+        return table_from_rows(rows, how, options, clean_cell)
+
+    def write(self, table: Table, file_name: str) -> bytes:
+        out = io.StringIO()
+        writer = csv.writer(out, delimiter="\t" if extension(file_name) == ".tsv" else ",")
+        cells = np.array([safe_cell(text) for text in table.texts], dtype=object)
+        header = ["name", *map(safe_cell, table.columns or ())]
+        names = list(map(safe_cell, table.names or ()))
+        if re.search("[;\t]", "".join(chain(header, names, cells))):  # a spreadsheet may split there
+            writer = csv.writer(out, writer.dialect, quoting=csv.QUOTE_ALL)
+        writer.writerow(header)
+        writer.writerows([name, *cells[row]] for name, row in zip(names, table.codes, strict=True))
+        return out.getvalue().encode(errors="replace")
+
+
+def clean_cell(cell: str) -> str:
+    return plain_cell(tidy(cell))
+
+
+def split_rows(text: str) -> tuple[Rows, str]:
+    """The cells of each line, and the separator: the one that a `sep=` line names, else the most even."""
+    if declared := _SEPARATOR_LINE.match(text):
+        text = "\n" * declared[0].count("\n") + text[declared.end() :]
+    lines = text.split("\n")
+    separator = declared[1] if declared else _find_separator(lines)
+    if separator != " " and '"' not in text:  # every separator parts two cells, so the size is known already
+        rows = sum(separator in line for line in lines) or 1
+        check_cells(rows - 1, text.count(separator) // rows)
+    return _parse(lines, separator), separator
+
+
+def _parse(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    # An open quote swallows the blank line that is added at the end, and so gives itself away.
+    reader = csv.reader(
+        (f"{line}\n" for line in chain(lines, [""])), delimiter=separator, skipinitialspace=True
+    )
+    start, previous = 1, None
+    try:
+        for cells in reader:
+            if previous:
+                yield previous
+            previous, start = (start, cells), reader.line_num + 1
+    except csv.Error as error:
+        raise RegistryError(f"Line {start} cannot be split into cells: {error}.") from error
+    if previous and previous[1]:
+        raise RegistryError(f"A quote in line {previous[0]} is never closed.")
+
+
+def _find_separator(lines: list[str]) -> str:
+    filled = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    sample = [line for line in filled if not line.startswith(COMMENT_MARKS)] or filled
+    # A quoted cell counts as one word, whatever it holds.
+    sample = re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*+"', "q", "\n".join(line[:100_000] for line in sample)).split(
+        "\n"
+    )
+    evenness = {}
+    for separator in "\t;,|":
+        splits = [line.rstrip(f"{separator} ") for line in sample]
+        marks = Counter(line.count(separator) for line in sample if separator in line)
+        if marks.total() * 2 >= len(sample) or (marks.total() > 1 and separator in sample[-1]):
+            parts_cells = any(separator in line.strip() for line in splits)
+            evenness[separator] = (parts_cells, marks.total(), max(marks.values()))
+    best = max(evenness, key=evenness.__getitem__, default="")
+    if best and (evenness[best][0] or best != "\t"):
+        return best
+    spaced = [len(line.split()) > 1 for line in sample]
+    return " " if sum(spaced) * 2 > len(spaced) else ","
+
+
+def _bare_digits(source: Source) -> Table | None:
+    """The table whose rows are written like `01101`, if this is one."""
+    if not source.text.rstrip()[-1000:].rpartition("\n")[2].strip().isdigit():
+        return None
+    lines = source.lines()
+    top = next(index for index, (_, line) in enumerate([*lines, (0, "0")]) if line.isdigit())
+    rows = lines[top:]
+    if not all(line.isascii() and line.isdigit() for _, line in rows) or all(
+        len(line) == 1 for _, line in rows
+    ):
+        return None
+    if top:
+        title = lines[top - 1][1]
+        if not any(char.isalpha() for char in title) and not title.startswith(COMMENT_MARKS):
+            return None
+        if rows[0][0] == lines[top - 1][0] + 1 and not title.startswith(COMMENT_MARKS):
+            raise RegistryError(
+                f"{quoted(title)} may head one column of numbers, or be a title above rows of digits. "
+                "Add --header for the first, or put # before it for the second."
+            )
+        warn(f"Skipped {count(top, 'line')} above the table, starting with {quoted(lines[0][1])}.")
+    first, width = rows[0][0], len(rows[0][1])
+    check_cells(len(rows), width)
+    for number, line in rows:
+        if len(line) != width:
+            raise RegistryError(
+                f"Line {number} has {count(len(line), 'digit')}, but line {first} has {width}. "
+                "If each line is one label, put a header above them and add --header."
+            )
+    digits = np.frombuffer("".join(line for _, line in rows).encode(), dtype=np.int8) - ord("0")
+    numbers = np.array([number for number, _ in rows])
+    return Table.of(digits.reshape(-1, width), list("0123456789"), "rows of digits", row_numbers=numbers)

@@ -1,0 +1,84 @@
+import json
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from registry.classes.cells import encode
+from registry.errors import RegistryError
+from registry.readers.formats import FORMATS, Writable
+from registry.readers.objects import table_from_list
+from registry.readers.options import ReadOptions
+from registry.readers.source import Source
+from registry.readers.table import Table, quoted
+
+
+@FORMATS.add
+class Json(Writable):
+    """A list of rows, an object of named rows, or an object with `columns`, `index` and `data`."""
+
+    name = "json"
+    extensions = (".json",)
+
+    def read(self, source: Source, options: ReadOptions) -> Table:
+        value = _parse(source.text)
+        if isinstance(value, list):
+            table = table_from_list(value, "a JSON list of rows", options)
+            return replace(table, may_have_header=True, may_have_names=True)
+        if not isinstance(value, dict):
+            raise RegistryError("The JSON must be a list of rows, or an object of named rows.")
+        if {"columns", "data"} <= value.keys() <= {"columns", "index", "data"}:
+            return _split_table(value)
+        return table_from_list(list(value.values()), "a JSON object of named rows", options, list(value))
+
+    def write(self, table: Table, file_name: str) -> bytes:
+        rows = ",\n  ".join(json.dumps(table.row(row)) for row in range(table.height))
+        head = f'"columns": {json.dumps(table.columns)},\n "index": {json.dumps(table.names)}'
+        return f'{{{head},\n "data": [\n  {rows}\n]}}\n'.encode()
+
+
+def _parse(text: str) -> Any:
+    """The value, with each number as the text that spells it."""
+    try:
+        return json.loads(
+            text, parse_int=_Number, parse_float=_Number, parse_constant=_constant, object_pairs_hook=_object
+        )
+    except json.JSONDecodeError as error:
+        raise RegistryError(f"Line {error.lineno}, column {error.colno} is not JSON: {error.msg}.") from error
+    except RecursionError as error:
+        raise RegistryError("The JSON is nested too deeply to be a table.") from error
+
+
+class _Number:
+    """A number's own text. As a `str` it could pass for a row of digits."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _constant(text: str) -> _Number | None:
+    return None if text == "NaN" else _Number(text)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise RegistryError(f"The key {quoted(key)} occurs twice in one object. Rename one.")
+    return found
+
+
+def _split_table(value: dict[str, Any]) -> Table:
+    """The layout that pandas calls `split`."""
+    codes, texts = encode(value["data"])
+    known = {}
+    for key, field, size in (("index", "names", codes.shape[0]), ("columns", "columns", codes.shape[1])):
+        if key in value:
+            if not isinstance(value[key], list) or len(value[key]) != size:
+                raise RegistryError(f"The JSON's {key!r} must be a list of {size} names, to fit its data.")
+            known[field] = list(map(str, value[key]))
+    return Table.of(codes, texts, "a JSON table", **known)

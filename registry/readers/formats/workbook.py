@@ -1,0 +1,109 @@
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from registry.classes.limits import check_cells
+from registry.errors import RegistryError, TooLarge, unknown
+from registry.readers.formats import FORMATS, Writable
+from registry.readers.grid import table_from_rows
+from registry.readers.options import ReadOptions
+from registry.readers.source import Source
+from registry.readers.table import Table, listed, quoted
+
+_MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
+_SHORT_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,13})(?:\.[0-9]{1,14})?")
+
+
+@FORMATS.add
+class Workbook(Writable):
+    """An Excel workbook. Formulas count by their saved values."""
+
+    name = "xlsx"
+    extensions = (".xlsx", ".xlsm")
+    signatures = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # the second is old Excel's, which gets advice
+
+    def read(self, source: Source, options: ReadOptions) -> Table:
+        from openpyxl import load_workbook
+
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+                book = load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
+                sheet = _choose_sheet(book.worksheets, options.sheet)
+                return table_from_rows(_rows(sheet), f"the sheet {quoted(sheet.title)}", options)
+        except RegistryError:
+            raise
+        except Exception as error:  # zipfile, XML parsers and openpyxl each have their own
+            raise RegistryError("It is damaged, or not an xlsx workbook. Save it as xlsx or CSV.") from error
+
+    def write(self, table: Table, file_name: str) -> bytes:
+        import openpyxl
+        from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+        if table.height >= _MOST_ROWS or table.width >= _MOST_COLUMNS:
+            raise TooLarge(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Use csv.")
+        book = openpyxl.Workbook(write_only=True)
+        sheet = book.create_sheet("class")
+
+        def words(text: str) -> Any:
+            cell = WriteOnlyCell(
+                sheet, re.sub("[\ud800-\udfff\ufffe\uffff]", "?", ILLEGAL_CHARACTERS_RE.sub("?", text))
+            )
+            cell.data_type = "s"  # never a formula
+            return cell
+
+        numbers = {text: float(text) for text in table.texts if _survives_as_number(text)}
+        sheet.append([words(text) for text in ("name", *(table.columns or ()))])
+        for row, name in enumerate(table.names or ()):
+            sheet.append([words(name), *(numbers[t] if t in numbers else words(t) for t in table.row(row))])
+        out = io.BytesIO()
+        book.save(out)
+        return out.getvalue()
+
+
+def _survives_as_number(text: str) -> bool:
+    """Whether the text is what the 15 digits of a spreadsheet's number spell."""
+    return bool(_SHORT_NUMBER.fullmatch(text)) and text in (f"{float(text):.15g}", f"{float(text):.15g}.0")
+
+
+def _choose_sheet(sheets: list[Any], wanted: str | None) -> Any:
+    by_title = {sheet.title: sheet for sheet in sheets}
+    if wanted is not None:
+        choices = {str(number): sheet for number, sheet in enumerate(sheets, start=1)} | by_title
+        if str(wanted) not in choices:
+            raise unknown("sheet", str(wanted), by_title)
+        return choices[str(wanted)]
+    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    if len(visible) == 1:
+        return visible[0]
+    widths = {sheet.title: _usual_width(sheet) for sheet in visible}
+    tables = [title for title, width in widths.items() if width > 1]  # notes have one cell a row
+    candidates = tables or [title for title, width in widths.items() if width] or list(widths)[:1]
+    if len(candidates) > 1:
+        raise RegistryError(f"It has the sheets {listed(candidates)}. Choose one with --sheet.")
+    return by_title[candidates[0]]
+
+
+def _usual_width(sheet: Any) -> int:
+    sheet.reset_dimensions()
+    rows = sheet.iter_rows(max_row=100, values_only=True)
+    filled = sorted(filter(None, (sum(cell is not None for cell in row) for row in rows)))
+    return filled[len(filled) // 2] if filled else 0
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    """Rows padded to one length, since a sheet does not store its empty cells."""
+    sheet.reset_dimensions()  # many programs record a wrong size
+    rows, width = [], 0
+    for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
+        if number > _MOST_ROWS:
+            raise RegistryError(f"The sheet has more than {_MOST_ROWS:,} rows, so it is damaged.")
+        cells = ["" if cell is None else str(cell) for cell in row]
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            rows.append((number, cells))
+            width = max(width, len(cells))
+            check_cells(len(rows), width)
+    return ((number, cells + [""] * (width - len(cells))) for number, cells in rows)

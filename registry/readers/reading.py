@@ -1,0 +1,115 @@
+"""Reading a class from a file or a Python object."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from registry.classes import AnyClass, ConceptClass, LinearClass, Sequence
+from registry.classes.linear import LINEAR_LOSSES
+from registry.errors import RegistryError, unknown
+from registry.notes import count, note
+from registry.readers import cautions
+from registry.readers.formats import find_format
+from registry.readers.layout import Layout, lay_out
+from registry.readers.objects import table_from_object
+from registry.readers.options import ReadOptions
+from registry.readers.points import linear_class, linear_labels, with_intercept
+from registry.readers.sequences import labelled_sequence
+from registry.readers.source import Source, about_file
+from registry.readers.table import Table, listed
+
+DEFAULTS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Reading:
+    concepts: AnyClass
+    target: Sequence | None = None
+    """With the option `target`: every instance in order, with its true label."""
+
+
+def read_class(source: Any, options: ReadOptions = DEFAULTS) -> Reading:
+    """A class from a path, `-`, a DataFrame, an array, a list or dict of rows, a networkx graph or a class.
+
+    How it was read goes to `registry.notes`. Time and memory are linear in the size of the table.
+
+    >>> read_class({"cat": [1, 0], "hen": [0, 1]}).concepts.names
+    ('hen', 'cat')
+    """
+    if options.loss is not None and options.loss not in LINEAR_LOSSES:
+        raise unknown("loss", options.loss, LINEAR_LOSSES)
+    if isinstance(source, ConceptClass | LinearClass):
+        return Reading(_as_given(source, options))
+    if options.intercept and options.loss is None:
+        raise RegistryError("Only a linear class has an intercept. Add --loss, or leave out --intercept.")
+    with opened(source, options) as (name, table):
+        layout = lay_out(table, options)
+        if options.loss is None:
+            return _read_finite(name, layout)
+        return _read_linear(name, layout, options.loss, options.intercept)
+
+
+@contextmanager
+def opened(source: Any, options: ReadOptions) -> Iterator[tuple[str, Table]]:
+    """The name and the table of a source. Errors in the block name the file."""
+    if isinstance(source, Source):
+        yield source.name, _checked(find_format(source, options.format).read(source, options), options)
+    elif isinstance(source, str | os.PathLike):
+        with about_file(source), opened(Source.read(source), options) as found:
+            yield found
+    else:
+        yield "the table", _checked(table_from_object(source, options), options)
+
+
+def _checked(table: Table, options: ReadOptions) -> Table:
+    if options.open and not table.is_graph:
+        raise RegistryError(f"--open is for graphs, but this is read as {table.how}. Try --format edges.")
+    return table
+
+
+def _as_given(concepts: AnyClass, options: ReadOptions) -> AnyClass:
+    if isinstance(concepts, LinearClass) and options == ReadOptions(
+        loss=options.loss, intercept=options.intercept
+    ):
+        concepts = LinearClass(concepts.points, options.loss or concepts.loss, concepts.features)
+        return with_intercept(concepts) if options.intercept else concepts
+    if options != DEFAULTS:
+        raise RegistryError("This is a class already, so options for reading a table do not apply.")
+    return concepts
+
+
+def _read_finite(name: str, layout: Layout) -> Reading:
+    data = layout.data
+    codes, instances, names = data.codes, data.columns, data.names
+    if layout.rows_are_instances:
+        codes, instances, names = codes.T, names, instances
+    if instances and "" in instances:
+        unnamed = instances.index("")
+        place = data.row_title(unnamed) if layout.rows_are_instances else data.column_title(unnamed)
+        raise RegistryError(f"The instance in {place} has no name. Give it one, or leave it out.")
+    concepts = ConceptClass.from_codes(codes, data.texts, instances, names)
+    size = f"{count(len(codes), 'concept')} x {count(len(concepts.instances), 'instance')}"
+    labels = f"{count(len(concepts.labels), 'label')} ({listed(list(concepts.labels[:7]))})"
+    turned = ["a row an instance"] if layout.rows_are_instances else []
+    note(f"Read {name} as {size} with {labels}: {'; '.join(layout.choices + turned)}.")
+    if merged := len(codes) - len(concepts):
+        note(f"Merged {count(merged, 'duplicate concept')}, which leaves {len(concepts):,}.")
+    cautions.about_labels(layout)
+    if layout.target is None:
+        return Reading(concepts)
+    domain = np.arange(len(concepts.instances))
+    return Reading(concepts, labelled_sequence(concepts, "target", domain, layout.target))
+
+
+def _read_linear(name: str, layout: Layout, loss: str, intercept: bool) -> Reading:
+    concepts = linear_class(layout, loss)
+    size = f"{count(len(concepts.points), 'point')} x {count(concepts.dimension, 'feature')}"
+    labels = None if layout.target is None else linear_labels(layout.target, loss)
+    note(f"Read {name} as {size}{' and an intercept' if intercept else ''}: {'; '.join(layout.choices)}.")
+    cautions.about_points(layout)
+    concepts = with_intercept(concepts) if intercept else concepts
+    return Reading(concepts, None if labels is None else Sequence("target", concepts.points, labels))

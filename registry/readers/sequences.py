@@ -1,0 +1,179 @@
+"""Sequences from instance names and label texts, given directly or in a file."""
+
+import os
+from collections.abc import Iterable
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import NDArray
+
+from registry.classes import AnyClass, LinearClass, Sequence
+from registry.classes.cells import encode
+from registry.classes.labels import label_order, spell
+from registry.classes.limits import MAX_ROUNDS, check_rounds
+from registry.errors import RegistryError, unknown
+from registry.notes import count, note, warn
+from registry.readers.cautions import similar_labels
+from registry.readers.formats import find_format
+from registry.readers.formats.delimited import Delimited, clean_cell, split_rows
+from registry.readers.options import ReadOptions
+from registry.readers.points import linear_labels
+from registry.readers.source import Source, about_file
+from registry.readers.table import Table, listed, quoted
+
+Row = tuple[int, list[str]]
+_INSTANCE_HEADERS = ("instance", "instances")
+_LABEL_HEADERS = ("label", "labels")
+
+
+def make_sequence(
+    concepts: AnyClass, name: str, instances: Iterable[object], labels: Iterable[object] | None = None
+) -> Sequence:
+    """A sequence from the names of instances, and perhaps their labels.
+
+    An integer that is no instance's name is a position from 0. The instances of a linear class are its row
+    numbers from 0. Labels that no concept gives are allowed.
+
+    >>> from registry.classes import ConceptClass
+    >>> make_sequence(ConceptClass([[0, 1]], ["hair", "eggs"]), "s", ["eggs", 0], [1, "?"]).labels.tolist()
+    [1, 2]
+    """
+    if isinstance(instances, str) or isinstance(labels, str):
+        raise RegistryError("Give the instances and the labels as lists, not as one text.")
+    position_of = _positions(concepts)
+    positions = []
+    for instance in instances:
+        positions.append(_position(concepts, position_of, instance))
+        check_rounds(len(positions))
+    column = None if labels is None else [[label] for label in labels]
+    if column is not None and len(column) != len(positions):
+        raise RegistryError(
+            f"There are {count(len(column), 'label')} for {count(len(positions), 'instance')}."
+        )
+    table = Table.of(*encode(column), "labels") if column else None
+    return labelled_sequence(concepts, name, np.array(positions, dtype=np.intp), table)
+
+
+def labelled_sequence(
+    concepts: AnyClass, name: str, positions: NDArray[np.intp], labels: Table | None
+) -> Sequence:
+    """The sequence of the instances at these positions, with a row or column of labels."""
+    if labels is None:
+        return Sequence(name, concepts.domain[positions])
+    if empty := [code for code in labels.used if not labels.texts[code]]:
+        raise RegistryError(f"The label in {labels.locate(empty)[0]} is empty. Give all labels or none.")
+    if isinstance(concepts, LinearClass):
+        return Sequence(name, concepts.points[positions], linear_labels(labels, concepts.loss))
+    spelled = {code: spell(labels.texts[code]) for code in labels.used}
+    outside = sorted(set(spelled.values()) - set(concepts.labels), key=label_order)
+    if outside:
+        say = warn if len(outside) == len(set(spelled.values())) else note
+        say(f"No concept gives {listed(outside)}, so every concept errs there.")
+        similar_labels([*concepts.labels, *outside])
+    code_of = {label: code for code, label in enumerate([*concepts.labels, *outside])}
+    codes = [code_of[spelled[code]] for code in labels.codes.ravel().tolist()]
+    return Sequence(name, positions, np.array(codes), tuple(outside))
+
+
+def read_sequence(concepts: AnyClass, name: str, path: str | os.PathLike[str]) -> Sequence:
+    """A sequence from a file with the columns `instance` and perhaps `label`, with or without that header."""
+    position_of = _positions(concepts)
+    with about_file(path):
+        source = Source.read(path)
+        rows, instance, label = _columns(_rows(source, position_of), position_of)
+        check_rounds(len(rows))
+        positions = []
+        for number, cells in rows:
+            try:
+                positions.append(_position(concepts, position_of, _cell(cells, instance)))
+            except RegistryError as error:
+                raise RegistryError(f"Row {number}: {error}") from error
+        labels = None
+        if label is not None:
+            codes, texts = encode([[_cell(cells, label)] for _, cells in rows])
+            numbers = np.array([number for number, _ in rows])
+            labels = Table.of(
+                codes, texts, "labels", row_numbers=numbers, column_numbers=np.array([label + 1])
+            )
+        sequence = labelled_sequence(concepts, name, np.array(positions), labels)
+    kind = "no labels" if label is None else f"labels in column {label + 1}"
+    note(f"Read {source.name} as {count(len(rows), 'round')} from row {rows[0][0]} on, with {kind}.")
+    return sequence
+
+
+def _rows(source: Source, position_of: dict[str, int]) -> list[Row]:
+    """The rows that are not blank, without their trailing empty cells."""
+    file_format = find_format(source, None)
+    found: Iterable[Row]
+    if not isinstance(file_format, Delimited):
+        table = file_format.read(source, ReadOptions(header=True, loss="square"))  # a bare list is a column
+        found = [
+            (0, list(table.columns or ())),
+            *zip(table.row_numbers.tolist(), map(table.row, range(table.height)), strict=True),
+        ]
+    elif all(line in position_of for _, line in source.lines()[1:50]) and any(
+        " " in name for name in position_of
+    ):
+        found = [(number, [line]) for number, line in source.lines()]  # names with spaces are not columns
+    else:
+        found = split_rows(source.text)[0]
+    rows = []
+    for number, cells in found:
+        cells = [cell if cell in position_of else clean_cell(cell) for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append((number, cells))
+        if len(rows) > 2 * MAX_ROUNDS:
+            check_rounds(len(rows))
+    return rows
+
+
+def _columns(rows: list[Row], position_of: dict[str, int]) -> tuple[list[Row], int, int | None]:
+    """The rows of data, the column of the instances and that of the labels."""
+    instance, label, width = 0, None, 2
+    for index, (_, cells) in enumerate(rows[:20]):
+        header = [cell.casefold() for cell in cells]
+        named = [column for column, text in enumerate(header) if text in _INSTANCE_HEADERS]
+        if named and (index == 0 or cells[named[0]] not in position_of):
+            instance, width = named[0], len(header)
+            label = next((column for column, text in enumerate(header) if text in _LABEL_HEADERS), None)
+            if index:
+                warn(f"Skipped {count(index, 'line')} above the header.")
+            if ignored := [cell for at, cell in enumerate(cells) if cell and at not in (instance, label)]:
+                warn(f"Ignored the columns {listed(ignored)}. Only instance and label are read.")
+            rows = rows[index + 1 :]
+            break
+    else:
+        label = 1 if any(len(cells) > 1 for _, cells in rows) else None
+    if not rows:
+        raise RegistryError("It has no rounds. Write one instance a line.")
+    for number, cells in rows:
+        if len(cells) > width:
+            raise RegistryError(f"Line {number} has {len(cells)} cells. Write one instance[,label] a line.")
+    return rows, instance, label
+
+
+def _cell(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def _positions(concepts: AnyClass) -> dict[str, int]:
+    return {name: position for position, name in enumerate(concepts.instances)}
+
+
+def _position(concepts: AnyClass, position_of: dict[str, int], instance: object) -> int:
+    text = str(instance)
+    if (position := position_of.get(text, position_of.get(spell(text.strip())))) is not None:
+        return position
+    if (
+        isinstance(instance, Integral)
+        and not isinstance(instance, bool)
+        and 0 <= int(instance) < len(position_of)
+    ):
+        return int(instance)
+    if isinstance(concepts, LinearClass):
+        raise RegistryError(
+            f"There is no point {quoted(text)}. Give a row number from 0 to {len(position_of) - 1}."
+        )
+    raise unknown("instance", text[:100], position_of)

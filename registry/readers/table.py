@@ -1,0 +1,103 @@
+"""What every format is read into: cells of text that remember where they stood."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from registry.classes.arrays import Codes, code_type
+from registry.errors import RegistryError
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    codes: Codes
+    texts: list[str]
+    """The text of each code, all different. A missing value is the empty text."""
+    how: str
+    """What it was read as, for the user."""
+    row_numbers: NDArray[np.intp]
+    column_numbers: NDArray[np.intp]
+    columns: list[str] | None = None
+    """The header, once it is known."""
+    names: list[str] | None = None
+    """The names of the rows, once they are known."""
+    may_have_header: bool = False
+    may_have_names: bool = False
+    """Whether the first row, and the first column, may turn out to be names without the user saying so."""
+    is_graph: bool = False
+
+    @classmethod
+    def of(cls, codes: Codes, texts: list[str], how: str, **known: Any) -> "Table":
+        """A table whose equal texts share a code. Rows and columns count from 1 unless `known` says more."""
+        if not codes.size:
+            raise RegistryError("It is empty. A table needs at least one row and one column.")
+        code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+        if len(code_of) < len(texts):
+            codes = np.array([code_of[text] for text in texts], dtype=code_type(len(code_of)))[codes]
+        known.setdefault("row_numbers", np.arange(1, codes.shape[0] + 1))
+        known.setdefault("column_numbers", np.arange(1, codes.shape[1] + 1))
+        return cls(codes, list(code_of), how, **known)
+
+    @property
+    def height(self) -> int:
+        return int(self.codes.shape[0])
+
+    @property
+    def width(self) -> int:
+        return int(self.codes.shape[1])
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The codes that occur."""
+        occurs = np.zeros(len(self.texts), dtype=bool)
+        occurs[self.codes] = True
+        return list(np.flatnonzero(occurs).tolist())
+
+    def row(self, index: int) -> list[str]:
+        return [self.texts[code] for code in self.codes[index].tolist()]
+
+    def column(self, index: int) -> list[str]:
+        return [self.texts[code] for code in self.codes[:, index].tolist()]
+
+    def cells(self) -> list[str]:
+        return [self.texts[code] for code in self.codes.ravel().tolist()]
+
+    def take_rows(self, kept: Iterable[int]) -> "Table":
+        rows = np.fromiter(kept, dtype=np.intp)
+        names = None if self.names is None else [self.names[row] for row in rows.tolist()]
+        return replace(self, codes=self.codes[rows], row_numbers=self.row_numbers[rows], names=names)
+
+    def take_columns(self, kept: Iterable[int]) -> "Table":
+        at = np.fromiter(kept, dtype=np.intp)
+        columns = None if self.columns is None else [self.columns[column] for column in at.tolist()]
+        codes = self.codes.take(at, axis=1)
+        return replace(self, codes=codes, column_numbers=self.column_numbers[at], columns=columns)
+
+    def row_title(self, row: int) -> str:
+        return f"row {self.row_numbers[row]}" + (f" ({quoted(self.names[row])})" if self.names else "")
+
+    def column_title(self, column: int) -> str:
+        header = f" ({quoted(self.columns[column])})" if self.columns else ""
+        return f"column {self.column_numbers[column]}{header}"
+
+    def locate(self, codes: Iterable[int]) -> tuple[str, str]:
+        """The row and column of the first cell with one of these codes, and its text."""
+        wanted = np.zeros(len(self.texts), dtype=bool)
+        wanted[list(codes)] = True
+        row, column = divmod(int(wanted[self.codes].argmax()), self.width)
+        return f"{self.row_title(row)}, {self.column_title(column)}", self.texts[self.codes[row, column]]
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message: short, and with control characters spelled out."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def listed(texts: list[str], most: int = 6) -> str:
+    return ", ".join(map(quoted, texts[:most])) + (", ..." if len(texts) > most else "")

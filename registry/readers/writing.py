@@ -1,0 +1,60 @@
+"""Writing a class to a file that reads back as the same class."""
+
+import gzip
+import os
+import sys
+from pathlib import Path
+
+from registry.classes import AnyClass, LinearClass
+from registry.classes.cells import encode
+from registry.errors import RegistryError
+from registry.readers.formats import FORMATS, Writable, find_format
+from registry.readers.options import ReadOptions
+from registry.readers.quiet import quietly
+from registry.readers.reading import read_class
+from registry.readers.source import Source
+from registry.readers.table import Table
+
+
+def write_class(concepts: AnyClass, path: str | os.PathLike[str], format: str | None = None) -> None:
+    """Write a class, to standard output for `-`, in the format of the extension unless one is given.
+
+    It reads back with no option but a linear class's loss. That is tried first, and a format that
+    would change the class is refused before anything is written.
+    """
+    name = os.fspath(path)
+    file_format = find_format(Source(name, b""), format)
+    if not isinstance(file_format, Writable):
+        choices = ", ".join(key for key, other in FORMATS.items() if issubclass(other, Writable))
+        raise RegistryError(f"Classes are not written as {file_format.name}. Choose from: {choices}.")
+    data = file_format.write(_as_table(concepts), name)
+    if not _reads_back(concepts, Source(name, data), file_format.name):
+        raise RegistryError(f"The format {file_format.name} cannot hold this class exactly. Use json.")
+    if name.lower().endswith(".gz"):
+        data = gzip.compress(data, compresslevel=6, mtime=0)
+    try:
+        if path == "-":
+            sys.stdout.buffer.write(data)
+        else:
+            Path(path).expanduser().write_bytes(data)
+    except OSError as error:
+        raise RegistryError(f"Cannot write {name}: {error.strerror}.") from error
+
+
+def _as_table(concepts: AnyClass) -> Table:
+    if isinstance(concepts, LinearClass):
+        columns, names = list(concepts.features), list(concepts.instances)
+        return Table.of(*encode(concepts.points), "points", columns=columns, names=names)
+    names = [concepts.concept_name(row) for row in range(len(concepts))]
+    return Table.of(
+        concepts.table, list(concepts.labels), "concepts", columns=list(concepts.instances), names=names
+    )
+
+
+def _reads_back(concepts: AnyClass, source: Source, format: str) -> bool:
+    options = ReadOptions(format=format, loss=concepts.loss if isinstance(concepts, LinearClass) else None)
+    try:
+        with quietly():
+            return read_class(source, options).concepts == concepts
+    except RegistryError:
+        return False
