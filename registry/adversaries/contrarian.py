@@ -1,20 +1,30 @@
-from collections.abc import Mapping
+from typing import Any
 
 from registry.adversaries import ADVERSARIES
+from registry.adversaries.linear.leaning import against_leaning
 from registry.adversaries.ties import least_likely
+from registry.classes import LinearClass
+from registry.classes.linear import LINEAR_LOSSES
 from registry.games import Adversary, Arena
 from registry.measures.parts import parts_of
 
 
 @ADVERSARIES.add
 class Contrarian(Adversary):
-    """Gives the label that the learner thinks least likely, of those that the class gives the instance."""
+    """Gives the label that the learner thinks least likely.
+
+    For a finite class it is one of those that the class gives the instance; for a linear one, -1 or +1.
+    """
 
     name = "contrarian"
     deterministic = True
+    losses = ("zero-one", *LINEAR_LOSSES)
 
     def start(self, arena: Arena) -> None:
-        self.parts = parts_of(arena.concepts)
+        super().start(arena)
+        self.parts = None if isinstance(arena.concepts, LinearClass) else parts_of(arena.concepts)
 
-    def label(self, instance: int, prediction: Mapping[int, float]) -> int:
+    def label(self, instance: Any, prediction: Any) -> Any:
+        if self.parts is None:
+            return against_leaning(self.arena.concepts, prediction)
         return least_likely(self.parts.labels(instance), prediction)[0]

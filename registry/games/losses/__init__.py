@@ -43,6 +43,14 @@ class Loss(ABC):
     def settle(self, prediction: Any, label: Any, coin: float) -> tuple[Any, float]:
         """What the transcript keeps of an admitted prediction, and its loss. `coin` is uniform in [0, 1)."""
 
+    def recompute(self, played: Any, label: Any) -> float | None:
+        """A round's loss from what the transcript keeps; None where that does not determine it."""
+        return None
+
+    def show_prediction(self, played: Any) -> str:
+        """What the transcript keeps of a prediction, for a reader."""
+        return f"{played:.6g}" if isinstance(played, float) else str(played)
+
     def complete(self, sequence: Sequence, transcript: Transcript) -> Transcript:
         """The transcript with any labels filled in that the adversary was allowed to leave open."""
         return transcript

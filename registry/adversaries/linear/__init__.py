@@ -1,0 +1,4 @@
+"""Adversaries of thresholds and linear predictors.
+
+One may declare `radius` and `label_bound`, the R and m that learners are told.
+"""

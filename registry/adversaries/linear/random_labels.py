@@ -1,0 +1,62 @@
+"""Labels drawn without looking at the learner, so that all learners meet the same ones."""
+
+import numpy as np
+
+from registry.adversaries import ADVERSARIES
+from registry.classes import LinearClass, Sequence
+from registry.classes.arrays import Floats
+from registry.classes.linear import LINEAR_LOSSES
+from registry.errors import RegistryError
+from registry.games import Adversary, Arena
+from registry.games.players import SETTINGS
+from registry.measures.linear.newton import sigmoid
+
+
+@ADVERSARIES.add
+class Coin(Adversary):
+    """Gives -1 or +1 by a fair coin."""
+
+    name = "coin"
+    losses = LINEAR_LOSSES
+
+    def label(self, instance: Floats, prediction: float) -> float:
+        return 1.0 if self.arena.rng.random() < 0.5 else -1.0
+
+
+@ADVERSARIES.add
+class Planted(Adversary):
+    """Draws labels from a hidden predictor of a given norm, and flips each with probability `flip`.
+
+    The predictor has a random direction on `sparsity` random columns, by default all. Under the square loss
+    a label is its score clipped to [-1, 1]; under the logistic and hinge losses it is +1 with probability
+    sigmoid(score). For thresholds it is one of the labelings of the points, each as likely.
+    """
+
+    name = "planted"
+    settings = SETTINGS
+    losses = LINEAR_LOSSES
+
+    def __init__(self, norm: float = 3.0, sparsity: int | None = None, flip: float = 0.0) -> None:
+        if norm < 0 or not 0 <= flip <= 1 or (sparsity is not None and sparsity < 1):
+            raise RegistryError("planted needs norm >= 0, sparsity >= 1 and flip between 0 and 1.")
+        self.norm, self.sparsity, self.flip = norm, sparsity, flip
+
+    def setting_for(self, concepts: LinearClass, sequence: Sequence | None) -> str:
+        return "realizable" if concepts.loss == "threshold" and not self.flip else "agnostic"
+
+    def start(self, arena: Arena) -> None:
+        labels = self._labels(arena.sequence, arena.concepts.loss, arena.rng)
+        self.labels = iter(np.where(arena.rng.random(len(labels)) < self.flip, -labels, labels).tolist())
+
+    def _labels(self, points: Floats, loss: str, rng: np.random.Generator) -> Floats:
+        if loss == "threshold":
+            return np.where(points[:, 0] >= rng.choice([*np.unique(points), np.inf]), 1.0, -1.0)
+        support = rng.permutation(points.shape[1])[: self.sparsity]
+        direction = rng.standard_normal(len(support))
+        scores = points[:, support] @ (direction * self.norm / np.linalg.norm(direction))
+        if loss == "square":
+            return np.asarray(np.clip(scores, -1, 1))
+        return np.where(rng.random(len(scores)) < sigmoid(scores), 1.0, -1.0)
+
+    def label(self, instance: Floats, prediction: float) -> float:
+        return float(next(self.labels))

@@ -1,0 +1,25 @@
+from typing import Any
+
+from registry.classes import Sequence
+from registry.games.losses import LOSSES
+from registry.games.losses.linear import LinearLoss, signed_points
+from registry.measures.linear.comparators import best_hinge_loss
+from registry.measures.linear.guarantees import BETA, hinge_total, slab_sizes
+
+
+@LOSSES.add
+class Hinge(LinearLoss):
+    """max(0, 1 - label * prediction). A prediction is a score in units of the margin."""
+
+    name = "hinge"
+
+    def cost(self, played: float, label: float) -> float:
+        return max(0.0, 1 - label * played)
+
+    def best_loss(self, sequence: Sequence, labels: list[Any]) -> float:
+        return best_hinge_loss(signed_points(sequence.instances, labels))
+
+    def regret_bound(self, sequence: Sequence, labels: list[Any]) -> float:
+        """The bound on the total loss of `hinge-slab`, less L*. Unlike the others it grows with L*."""
+        best_loss = self.best_loss(sequence, labels)
+        return hinge_total(*slab_sizes(sequence.instances), best_loss, BETA) - best_loss

@@ -1,0 +1,35 @@
+from typing import Any
+
+import numpy as np
+
+from registry.classes import Sequence
+from registry.games.losses import LOSSES
+from registry.games.losses.linear import LinearLoss
+from registry.measures.linear.comparators import best_threshold_loss
+
+
+@LOSSES.add
+class Threshold(LinearLoss):
+    """Mistakes against the rules "+1 from a upwards" on a line. Predictions are -1 or +1."""
+
+    name = "threshold"
+
+    def cost(self, played: float, label: float) -> float:
+        return float(played != label)
+
+    def admit_prediction(self, prediction: Any, deterministic: bool) -> float:
+        return self.admit_label(prediction)
+
+    def best_loss(self, sequence: Sequence, labels: list[Any]) -> float:
+        return best_threshold_loss(sequence.instances[:, 0], np.array(labels))
+
+    def regret_bound(self, sequence: Sequence, labels: list[Any]) -> float:
+        """What the n + 1 labelings allow: halving if one of them is right, else exponential weights."""
+        if self.best_loss(sequence, labels) == 0:
+            return halving_mistakes(sequence.instances)
+        return float(np.sqrt(len(sequence) * np.log(len(np.unique(sequence.instances)) + 1) / 2))
+
+
+def halving_mistakes(points: Any) -> float:
+    """floor(log2(n + 1)), for n distinct points."""
+    return float((len(np.unique(points)) + 1).bit_length() - 1)

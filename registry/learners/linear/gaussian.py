@@ -1,0 +1,84 @@
+"""Online exponential weights under a Gaussian prior. The bounds pay for the comparator's norm."""
+
+import numpy as np
+
+from registry.classes.arrays import Floats
+from registry.errors import TooLarge
+from registry.games import Record
+from registry.games.losses.linear import LinearView
+from registry.learners import LEARNERS
+from registry.learners.linear.base import positive
+from registry.learners.linear.lattice import (
+    MAX_EVALUATIONS,
+    MAX_NODES,
+    LatticeLearner,
+    Posterior,
+    gaussian_lattice,
+    lattice_size,
+)
+from registry.learners.linear.links import HingeLink, Link, LogisticLink
+from registry.measures.linear.guarantees import BETA
+
+
+class GaussianEW(LatticeLearner):
+    """The posterior mean vote of the prior N(0, s^2 I). `h` overrules the lattice's step."""
+
+    knows = "nothing"
+
+    def __init__(self, link: Link, s: float, h: float | None) -> None:
+        positive(s=s, h=h)
+        self.link, self.s, self.h = link, s, h
+
+    def start(self, concepts: LinearView, sequence: None, rng: np.random.Generator) -> None:
+        self.view = concepts
+        step, self.width = self.link.gaussian_lattice(concepts, self.s)
+        self.step = self.h or step
+        nodes = lattice_size(concepts.dimension, self.width * self.s / self.step)
+        if nodes * (concepts.dimension + 3) > MAX_NODES or nodes * concepts.horizon > MAX_EVALUATIONS / 2:
+            raise TooLarge(
+                f"{self.name} cannot integrate exactly at d = {concepts.dimension}, T = {concepts.horizon} "
+                f"and R = {concepts.radius:.3g}. Use {self.name}-smc."
+            )
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        lattice = gaussian_lattice(self.view.dimension, self.s, self.step, self.width)
+        self.posterior = Posterior(lattice, self.link)
+
+    def predict(self, instance: Floats) -> float:
+        return self.link.prediction(*self.posterior.votes(instance))
+
+    def update(self, instance: Floats, label: float) -> None:
+        self.posterior.update(label * instance)
+
+    def loss_bound(self, record: Record) -> float:
+        return self.link.gaussian_bound(record, self.s)
+
+
+@LEARNERS.add
+class LogisticGaussianEW(GaussianEW):
+    """Bayesian logistic regression with the prior N(0, s^2 I), integrated on a lattice.
+
+    Kakade and Ng (2004). For every theta, L <= L(theta) + |theta|^2/(2 s^2) + log det(I + s^2 G/4)/2.
+    """
+
+    name = "logistic-gaussian-ew"
+    losses = ("logistic",)
+
+    def __init__(self, s: float = 3.0, h: float | None = None) -> None:
+        super().__init__(LogisticLink(), s, h)
+
+
+@LEARNERS.add
+class HingeGaussianEW(GaussianEW):
+    """Exponential weights on the hinge loss with the prior N(0, s^2 I), integrated on a lattice.
+
+    With A = sum |x_t|/sqrt(2 pi) and C = 2 beta/(1 - exp(-2 beta)), for every theta,
+    L <= C [L(theta) + (|theta|^2/(2 s^2) + d/2 + d log(1 + beta s A/d))/beta].
+    """
+
+    name = "hinge-gaussian-ew"
+    losses = ("hinge",)
+
+    def __init__(self, beta: float = BETA, s: float = 3.0, h: float | None = None) -> None:
+        super().__init__(HingeLink(beta), s, h)
