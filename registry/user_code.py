@@ -1,6 +1,8 @@
 """A user's own Python file, as a value that can be hashed and sent to a worker."""
 
 import linecache
+import os
+import re
 import sys
 import traceback
 from dataclasses import dataclass
@@ -11,7 +13,8 @@ from typing import Any
 from registry.errors import RegistryError, unknown
 from registry.hashing import digest
 
-_OUR_FOLDER = str(Path(__file__).parent)
+_OUR_FOLDER = f"{Path(__file__).parent}{os.sep}"
+_FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:)?(?:[/\\]+[^\s/\\'"]+)+[/\\]+""")
 
 
 @dataclass(frozen=True)
@@ -56,17 +59,22 @@ class SourceFile:
 
 
 def describe(error: BaseException) -> str:
-    """An exception on one line, with the innermost file and line that are the user's own.
+    """An exception on one line, with its `location`."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"SyntaxError: {error.msg} ({Path(error.filename).name}, line {error.lineno})"
+    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    return _FOLDERS.sub("", text)[:500] + location(error)
+
+
+def location(error: BaseException) -> str:
+    """The innermost file and line of an exception that are the user's own, or else the innermost of all.
 
     Only the file's name is given: the text is stored, and a snapshot holds no local path.
     """
-    if isinstance(error, SyntaxError) and error.filename:
-        return f"SyntaxError: {error.msg} ({Path(error.filename).name}, line {error.lineno})"
     frames = traceback.extract_tb(error.__traceback__)
     libraries = (_OUR_FOLDER, sys.prefix, sys.base_prefix, "<frozen")
     theirs = [f for f in frames if not f.filename.startswith(libraries) and Path(f.filename).suffix != ".pyx"]
-    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:500]
     if not frames:
-        return text
+        return ""
     frame = (theirs or frames)[-1]
-    return f"{text} ({Path(frame.filename).name}, line {frame.lineno})"
+    return f" ({Path(frame.filename).name}, line {frame.lineno})"

@@ -73,7 +73,7 @@ class Database:
             )
         if state == "empty" and not create:
             raise RegistryError(
-                f"There is no registry at {self.name}. Start one with `registry demo` or `registry add-class`."
+                f"There is no registry at {self.name}. `registry demo` or `add-class` starts one."
             )
         if state != "current":
             if self.path and not self.path.parent.is_dir():

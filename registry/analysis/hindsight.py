@@ -1,0 +1,70 @@
+"""What choosing online among a pool's models costs, beside choosing with hindsight."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from registry.analysis.worst_cases import Measurements, over_seeds
+from registry.classes import ConceptClass, Sequence
+from registry.filters import Filters
+from registry.games.losses.zero_one import errors
+from registry.store import classes, results, sequences
+from registry.store.database import Database
+
+COLUMNS = ["sequence_name", "horizon", "role", "name", "errors", "error_rate", "regret", "guarantee"]
+
+
+def hindsight(database: Database, class_name: str) -> pd.DataFrame:
+    """For each labelled sequence of a finite class: its best and median concept, and each learner.
+
+    A learner's `errors` are expected ones, against `recorded`, and its `guarantee` bounds its `regret`.
+    """
+    with database.reading() as connection:
+        stored = classes.load(connection, class_name)
+        offered = sequences.offered(connection, [stored.id])[stored.id]
+    labelled = {sequence.hash: sequence for sequence in offered.values() if sequence.labels is not None}
+    if not isinstance(stored.concepts, ConceptClass) or not labelled:
+        return pd.DataFrame(columns=COLUMNS)
+    played = _recorded_games(database, class_name)
+    rows = []
+    for digest, sequence in labelled.items():
+        on_it = played[played["sequence_hash"] == digest].sort_values(["learner_loss", "learner"])
+        for horizon in sorted(set(on_it["horizon"])) or [len(sequence)]:
+            entries = list(_concepts(stored.concepts, sequence.fit(horizon)))
+            numbers = on_it.loc[
+                on_it["horizon"] == horizon, ["learner", "learner_loss", "regret", "bound_value"]
+            ]
+            entries += [("learner", *row) for row in numbers.itertuples(index=False)]
+            rows += [(sequence.name, horizon, *e[:3], e[2] / horizon, *e[3:]) for e in entries]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _concepts(concepts: ConceptClass, sequence: Sequence) -> Iterator[tuple[Any, ...]]:
+    counts = errors(concepts, sequence.instances, sequence.labels)
+    order = np.argsort(counts, kind="stable")
+    for role, row in (("best in hindsight", order[0]), ("median", order[(len(order) - 1) // 2])):
+        yield role, concepts.concept_name(row), float(counts[row]), float(counts[row] - counts.min()), np.nan
+
+
+def _recorded_games(database: Database, class_name: str) -> pd.DataFrame:
+    filters = Filters(classes=(class_name,), protocols=("full",))
+    measured = Measurements.read(database, filters)
+    contests = measured.contests[measured.contests["adversary"] == "recorded"]
+    with database.reading() as connection:
+        guarantees = results.guarantees(connection, filters).set_index(["contest_id", "learner_id"])
+        hashes = {
+            id_: sequence.hash
+            for id_, sequence in sequences.load(connection, contests["sequence_id"]).items()
+        }
+    means = over_seeds(measured.games[measured.games["regret"].notna()])
+    means = means.join(contests[["horizon", "sequence_id"]], on="contest_id", how="inner")
+    bounds = guarantees["bound_value"].to_dict()
+    return means.assign(
+        bound_value=[
+            bounds.get(key, np.nan) for key in zip(means["contest_id"], means["learner_id"], strict=True)
+        ],
+        learner=means["learner_id"].map(measured.specs),
+        sequence_hash=means["sequence_id"].map(hashes),
+    )

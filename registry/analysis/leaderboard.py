@@ -1,0 +1,119 @@
+"""Leaderboards: learners ranked on the matches that all of them attempted."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from registry.adversaries import ADVERSARIES
+from registry.analysis.worst_cases import DECIMALS, Measurements, over_seeds, worst
+from registry.errors import unknown
+from registry.notes import count, note
+
+BOARD = ["setting", "loss", "protocol"]
+SPLITS = {"class": "class_name", "horizon": "horizon", "adversary": "adversary", "sequence": "sequence_name"}
+COLUMNS = [
+    *("rank", "learner", "games", "mean_rank", "mean_loss", "mean_loss_se", "mean_regret", "mean_regret_se"),
+    *("worst_ratio", "violations", "unfinished", "left_out"),
+]
+
+
+def leaderboard(measured: Measurements, by: Iterable[str] = ()) -> pd.DataFrame:
+    """One board for each setting, loss and protocol, and for each value of what it is split `by`.
+
+    Games are averaged over seeds, and each learner is ranked by its worst adversary and sequence on each
+    class and horizon. The means are over those worst cases. A learner with `unfinished` games comes last
+    wherever it has one, is listed below the others, and has means over the cases that it finished.
+    """
+    keys = [*BOARD, *dict.fromkeys(map(_split_column, by))]
+    if measured.games.empty:
+        return pd.DataFrame(columns=[*keys, *COLUMNS])
+    contests = measured.contests.assign(board=measured.contests.groupby(keys).ngroup())
+    contests["case"] = contests.groupby(["board", "class_id", "horizon"]).ngroup()
+    games = measured.games.assign(board=measured.games["contest_id"].map(contests["board"]))
+    matches, counted = _common_matches(games)
+    left_out = matches[~matches["kept"]]
+    _tell(left_out.join(contests[["adversary", *BOARD]], on="contest_id"))
+    means = over_seeds(games[counted]).join(contests[["board", "case"]], on="contest_id")
+    standings = _standings(means).reset_index()
+    standings["learner"] = standings["learner_id"].map(measured.specs)
+    # A breach counts even where its match is left out.
+    violations = games[games["violations"] > 0].groupby(["board", "learner_id"])["violations"].sum()
+    standings = standings.join(violations, on=["board", "learner_id"])
+    standings["left_out"] = standings["board"].map(left_out["board"].value_counts())
+    standings[["violations", "left_out"]] = standings[["violations", "left_out"]].fillna(0).astype(int)
+    boards = standings.join(contests.drop_duplicates("board").set_index("board")[keys], on="board")
+    boards["later"] = list(zip(boards["protocol"] != "full", boards["loss"] != "zero-one", strict=True))
+    order = ["later", "protocol", "loss", "setting", *keys[len(BOARD) :], "rank", "learner"]
+    boards = boards.sort_values(order, ascending=[key != "setting" for key in order])
+    return boards[[*keys, *COLUMNS]].reset_index(drop=True)
+
+
+def _split_column(name: str) -> str:
+    if name not in SPLITS and name not in SPLITS.values():
+        raise unknown("way to split a leaderboard named", name, SPLITS)
+    return SPLITS.get(name, name)
+
+
+def _common_matches(games: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[bool]"]:
+    """Every match with whether it is `kept`, and for each game whether it counts.
+
+    A game without a seed stands for every seed of its contest.
+    """
+    listed = games.groupby("board")["learner_id"].nunique()
+    grouped = games.groupby(["contest_id", "seed"], sort=False)
+    rows = grouped.agg(board=("board", "first"), attempts=("regret", "size"), ends=("regret", "count"))
+    rows = rows.reset_index()
+    seedless = rows["seed"] < 0
+    standing_in = rows[seedless].set_index("contest_id")[["attempts", "ends"]]
+    added = standing_in.reindex(rows["contest_id"], fill_value=0).to_numpy() * ~seedless.to_numpy()[:, None]
+    rows[["attempts", "ends"]] += added
+    is_match = ~seedless | ~rows["contest_id"].isin(rows.loc[~seedless, "contest_id"])
+    rows["common"] = rows["attempts"] == rows["board"].map(listed)
+    rows["kept"] = is_match & rows["common"] & (rows["ends"] > 0)
+    counts = rows["kept"] | (seedless & rows["contest_id"].isin(rows.loc[rows["kept"], "contest_id"]))
+    return rows[is_match], pd.Series(counts.to_numpy()[grouped.ngroup().to_numpy()], index=games.index)
+
+
+def _standings(means: pd.DataFrame) -> pd.DataFrame:
+    means["unfinished"] = means["games"] - means["finished"]
+    incomplete = means.groupby(["case", "learner_id"])["unfinished"].transform("sum") > 0
+    means.loc[incomplete, ["learner_loss", "regret"]] = np.nan
+    cases = worst(means, ["case", "learner_id"])
+    place = cases["regret"].round(DECIMALS).groupby(cases["case"]).rank(method="min", na_option="bottom")
+    each = ["board", "learner_id"]
+    standings = (
+        cases.assign(place=place)
+        .groupby(each)
+        .agg(mean_rank=("place", "mean"), mean_loss=("learner_loss", "mean"), mean_regret=("regret", "mean"))
+    )
+    finished = cases[cases["regret"].notna()]
+    for name in ("loss", "regret"):
+        variances = (finished[f"{name}_se"] ** 2).fillna(np.inf).groupby([finished[key] for key in each])
+        standings[f"mean_{name}_se"] = (variances.sum() ** 0.5 / variances.size()).where(np.isfinite)
+    totals = means.groupby(each).agg(
+        games=("games", "sum"), unfinished=("unfinished", "sum"), worst_ratio=("ratio", "max")
+    )
+    standings = standings.join(totals)
+    merit = standings["mean_rank"].round(DECIMALS) + (standings["unfinished"] > 0) * len(standings)
+    standings["rank"] = merit.groupby("board").rank(method="min").astype(int)
+    return standings
+
+
+def _tell(left_out: pd.DataFrame) -> None:
+    adaptive = [name for name, kind in ADVERSARIES.built_in.items() if kind.plays == "adaptive"]
+    for board, matches in left_out.groupby(BOARD):
+        missing = matches[~matches["common"]]
+        unmeetable = missing["adversary"].str.split(":").str[0].isin(adaptive)
+        reasons = []
+        if unplayed := int((~unmeetable).sum()):
+            reasons.append(
+                f"{unplayed:,} that some learner has not played (fill them in with `registry run`, giving "
+                "every listed learner the same options, or choose learners with --learner)"
+            )
+        for adversary, size in missing.loc[unmeetable, "adversary"].value_counts().items():
+            reasons.append(f"{size:,} that only online learners can play (see --adversary {adversary})")
+        if unfinished := len(matches) - len(missing):
+            reasons.append(f"{unfinished:,} that nobody finished")
+        title = ", ".join(str(part) for part in board if part != "full")
+        note(f"The {title} board leaves out {count(len(matches), 'match', 'matches')}: {'; '.join(reasons)}.")

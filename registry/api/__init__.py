@@ -1,0 +1,13 @@
+"""`Registry`, the face of the package: every command is one call of it. Each file adds one job's methods."""
+
+from registry.api.collection import CollectionMethods
+from registry.api.playing import PlayingMethods
+from registry.api.results import ResultMethods
+
+
+class Registry(CollectionMethods, PlayingMethods, ResultMethods):
+    """Classes, their dimensions and their games, in a SQLite file or at a PostgreSQL URL.
+
+    The default is `$REGISTRY_DB`, else `./registry.db`. Adding the first class creates it. It holds no
+    connection between calls, so there is nothing to close.
+    """

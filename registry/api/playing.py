@@ -1,0 +1,122 @@
+"""Measuring classes and playing games."""
+
+import math
+from typing import Any, Unpack
+
+import pandas as pd
+
+from registry.api.base import Base, Selection, filters_from
+from registry.classes import ConceptClass
+from registry.errors import RegistryError
+from registry.filters import at_least_one, several
+from registry.measures import DEFAULT_BUDGET, DIMENSIONS, Interval
+from registry.measures.driver import dimension_names
+from registry.measures.search import DEFAULT_MEMORY
+from registry.notes import note
+from registry.runs.demo import load_collection
+from registry.runs.measuring import measure_stored, start_afresh
+from registry.runs.run import RunOptions, RunSummary, run_grid
+from registry.runs.workers import open_workers
+from registry.store import classes as stored_classes
+from registry.store import intervals, results
+
+
+class PlayingMethods(Base):
+    def measure(
+        self,
+        classes: Any = None,
+        only: Any = None,
+        *,
+        budget: float = DEFAULT_BUDGET,
+        force: bool = False,
+        jobs: int = 1,
+        scheduler: str | None = None,
+        memory: int = DEFAULT_MEMORY,
+    ) -> pd.DataFrame:
+        """Search for dimensions, `budget` seconds each, and return their rows of `dimension_values`.
+
+        An open interval is searched again only with a larger budget; `force` starts it afresh.
+        """
+        names, patterns = dimension_names(only), several(classes)
+        _check_seconds("budget", budget)
+        with self._database.reading() as connection:
+            stored = stored_classes.load_all(connection, stored_classes.matching(connection, patterns))
+        for one in stored:
+            if not isinstance(one.concepts, ConceptClass):
+                if one.name in patterns:
+                    note(f"{one.name} is a linear class, and has no combinatorial dimensions.")
+            elif only is not None:
+                for name in names:
+                    if not DIMENSIONS[name]().applies(one.concepts):
+                        note(f"{name} is undefined for {one.name}.")
+        with open_workers(at_least_one("jobs", jobs), scheduler) as workers:
+            forgotten = start_afresh(self._database, {one.id: names for one in stored}) if force else {}
+            wanted = [(one, dict.fromkeys([*names, *sorted(forgotten.get(one.id, ()))])) for one in stored]
+            measure_stored(self._database, wanted, workers, budget, memory, self._progress)
+        found = self.dimensions(patterns)
+        return found[found["dimension"].isin(names)].reset_index(drop=True)
+
+    def dimensions(self, classes: Any = None) -> pd.DataFrame:
+        """The view `dimension_values`: what is stored. `measure` and `run` add to it."""
+        with self._database.reading() as connection:
+            return results.dimension_values(connection, several(classes))
+
+    def intervals(self, class_name: str) -> dict[str, Interval]:
+        """A class's stored dimensions, with exact ends and witnesses."""
+        with self._database.reading() as connection:
+            class_id = stored_classes.id_of(connection, class_name)
+            return intervals.load(connection, [class_id])[class_id]
+
+    def witnesses(self, class_name: str) -> dict[str, list[str]]:
+        """Each stored witness, checked once more and explained in the class's own names."""
+        with self._database.reading() as connection:
+            concepts = stored_classes.load(connection, class_name).concepts
+        explained = {}
+        for name, interval in self.intervals(class_name).items():
+            if interval.witness is not None and isinstance(concepts, ConceptClass):
+                dimension = DIMENSIONS[name]()
+                side = ">=" if dimension.witnessed_end == "lower" else "<="
+                claim = f"{name} {side} {dimension.check(concepts, interval.witness)}"
+                explained[name] = [claim, *dimension.explain(concepts, interval.witness)]
+        return explained
+
+    def run(
+        self,
+        classes: Any = None,
+        *,
+        seeds: int = 1,
+        jobs: int = 1,
+        scheduler: str | None = None,
+        timeout: float | None = None,
+        budget: float | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+        **selection: Unpack[Selection],
+    ) -> RunSummary:
+        """Play every match of the grid that is not stored yet.
+
+        `learners` and `adversaries` take specs, classes, or pairs of a class and its parameters. The other
+        keywords that shape the grid are `sequences`, `setting`, `horizons` and `protocols`.
+        """
+        for name, seconds in {"budget": budget, "timeout": timeout}.items():
+            _check_seconds(name, seconds)
+        options = RunOptions(
+            at_least_one("jobs", jobs), scheduler, timeout, budget, force, dry_run, self._progress
+        )
+        return run_grid(
+            self._database, filters_from(classes, selection), at_least_one("seeds", seeds), options
+        )
+
+    def demo(self, *, jobs: int = 1) -> RunSummary:
+        """Load the bundled classes, and play their realizable games and their labelled sequences."""
+        names = load_collection(self._database)
+        realizable = self.run(names, setting="realizable", jobs=jobs)
+        recorded = self.run(names, setting="agnostic", adversaries="recorded", jobs=jobs)
+        return RunSummary(**{key: realizable[key] + recorded[key] for key in vars(realizable)})
+
+
+def _check_seconds(name: str, seconds: float | None) -> None:
+    if seconds is not None and not (
+        math.isfinite(seconds) and (seconds > 0 or (name, seconds) == ("budget", 0))
+    ):
+        raise RegistryError(f"The {name} must be a positive number of seconds, not {seconds}.")

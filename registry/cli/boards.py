@@ -1,0 +1,129 @@
+"""Commands that rank and compare learners."""
+
+from itertools import groupby
+from typing import Any
+
+import click
+
+from registry.cli.group import main, open_registry
+from registry.cli.options import commas, selection_options
+from registry.cli.output import Row, cell_text, output_options, print_rows, records
+from registry.cli.terminal import say, tell
+
+_NO_GAMES = "There are no finished games to show. Play some with `registry run`."
+
+
+@main.command()
+@selection_options
+@click.option(
+    "--by", multiple=True, metavar="class,horizon", callback=commas, help="A board for each of these."
+)
+@output_options
+def leaderboard(form: str, **arguments: Any) -> None:
+    """Rank the learners on the matches that all of them attempted."""
+    print_boards(open_registry().leaderboard(**arguments), form)
+
+
+def print_boards(boards: Any, form: str = "table") -> None:
+    if form != "table":
+        print_rows(boards, form)
+        return
+    if boards.empty:
+        tell(_NO_GAMES)
+        return
+    keys = list(boards.columns[: boards.columns.get_loc("rank")])
+    for _, group in groupby(records(boards), lambda row: [row[key] for key in keys]):
+        rows = list(group)
+        splits = [f"{key.removesuffix('_name')} {rows[0][key]}" for key in keys[3:]]
+        say(", ".join([_title(rows[0]), *splits]))
+        flags = [name for name in ("violations", "unfinished") if any(row[name] for row in rows)]
+        print_rows([{**_standing(row), **{flag: row[flag] for flag in flags}} for row in rows], keys=2)
+        say()
+    say(
+        "Each learner is ranked by its worst adversary on each class and horizon. Mistakes (expected ones) "
+        "and regret are means of those worst cases. `worst ratio` is the largest in any game: of mistakes to "
+        "what the best deterministic learner must make there, or of regret to its upper reference."
+    )
+
+
+def _title(row: Row) -> str:
+    protocol = "" if row["protocol"] == "full" else f", {row['protocol']} protocol"
+    return f"{row['setting'].capitalize()} games, {row['loss']} loss{protocol}"
+
+
+def _standing(row: Row) -> Row:
+    name, heading = ("loss", "mistakes") if row["setting"] == "realizable" else ("regret", "regret")
+    mean, error = row[f"mean_{name}"], row[f"mean_{name}_se"]
+    return {
+        "rank": row["rank"],
+        "learner": row["learner"],
+        "games": row["games"],
+        "mean rank": row["mean_rank"],
+        heading: f"{cell_text(mean)} ± {cell_text(error)}" if error and error > 1e-9 else mean,
+        "worst ratio": row["worst_ratio"],
+    }
+
+
+_COMPARED = {
+    "realizable": {"worst_loss": "worst", "b_bound": "B", "ld_bound": "LD bound", "mistake_lower": "lower"},
+    "agnostic": {
+        "worst_regret": "worst",
+        "minimax": "minimax",
+        "regret_bound": "upper",
+        "regret_lower": "lower",
+    },
+}
+_LEGENDS = {
+    "realizable": "worst measured mistakes. The best learner makes between `lower` and the lesser of B and "
+    "LD bound = D log2(eT/D)",
+    "agnostic": "worst measured regret. The best learner's lies between `lower` and `upper`; `minimax` is "
+    "its exact value on that sequence",
+}
+
+
+@main.command()
+@selection_options
+@output_options
+def compare(form: str, **selection: Any) -> None:
+    """Set measured mistakes and regret beside the LD and B bounds."""
+    found = open_registry().compare(**selection)
+    if form != "table":
+        print_rows(found, form)
+        return
+    if found.empty:
+        tell(_NO_GAMES)
+    for number, ((setting, protocol), rows) in enumerate(found.groupby(["setting", "protocol"], sort=False)):
+        if number:
+            say()
+        measures = _COMPARED[str(setting)]
+        if protocol == "full":
+            say(f"{str(setting).capitalize()}: {_LEGENDS[str(setting)]}.")
+        else:
+            say(f"The {protocol} protocol: worst measured regret, and the exact value of the game.")
+            measures = {"worst_regret": "worst", "minimax": "minimax"}
+        shown = {"class_name": "class", "learner": "learner", "horizon": "T", **measures}
+        print_rows(rows, shown=shown if rows["exact"].all() else {**shown, "exact": "exact"}, keys=3)
+
+
+@main.command()
+@selection_options
+@output_options
+def checks(form: str, **selection: Any) -> None:
+    """Show broken guarantees, and judge the bounds that hold in expectation."""
+    registry = open_registry()
+    broken, judged = registry.violations(**selection), registry.expectations(**selection)
+    if form != "table":
+        unjudged = {"seeds": None, "standard_error": None, "holds": False}
+        rows = [{"role": "guarantee", **row, **unjudged} for row in records(broken)]
+        print_rows(rows + [{"role": "expectation", "game_id": None, **row} for row in records(judged)], form)
+    else:
+        say("Broken guarantees:" if len(broken) else "No guarantee is broken.")
+        print_rows(broken)
+        decided = judged[judged["holds"].notna()]
+        if len(decided):
+            say("Bounds in expectation, on the mean over seeds:")
+            print_rows(decided, keys=4)
+        if len(decided) < len(judged):
+            tell(f"{len(judged) - len(decided):,} bounds in expectation await a run with --seeds 20 or more.")
+    if len(broken) or not judged["holds"].all():
+        click.get_current_context().exit(1)

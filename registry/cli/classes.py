@@ -1,0 +1,147 @@
+"""Commands that keep classes and sequences."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import click
+
+from registry.cli.group import main, open_registry
+from registry.cli.options import parameters_option
+from registry.cli.output import Row, output_options, print_rows, records
+from registry.cli.terminal import printable, tell
+from registry.errors import RegistryError
+from registry.notes import count
+
+
+@main.command("add-class")
+@click.argument("name")
+@click.option("--file", metavar="PATH", help="A table, context or graph; - for standard input.")
+@click.option("--family", metavar="SPEC", help="One from `registry list families`, or file.py:function.")
+@parameters_option
+@click.option(
+    "--format", help="csv, xlsx, json, npy, cxt, sets, edges or mtx. Default: by extension, else csv."
+)
+@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
+@click.option("--names/--no-names", default=None, help="Whether the first column names the rows.")
+@click.option(
+    "--drop", multiple=True, metavar="COLUMN", help="Leave out a column: a header, or a position from 1."
+)
+@click.option("--transpose", is_flag=True, help="Rows are instances, and columns are concepts.")
+@click.option("--target", metavar="COLUMN", help="Store this column as the labelled sequence `target`.")
+@click.option("--missing", metavar="LABEL", help="Read an empty cell as this label.")
+@click.option("--open", is_flag=True, help="Of a graph, take open neighbourhoods, not closed ones.")
+@click.option("--loss", metavar="NAME", help="Make a linear class: square, logistic, hinge or threshold.")
+@click.option("--intercept", is_flag=True, help="Add a constant column to a linear class.")
+@click.option("--replace", is_flag=True, help="Give the name to this class, even if another has it.")
+@output_options
+def add_class(name: str, file: str | None, form: str, **arguments: Any) -> None:
+    """Add a class from a file or a family.
+
+    In a table, a row is a concept and a column an instance. A range, as in -p n=2..15, adds a class for
+    each value.
+    """
+    if not arguments["family"] and (file is None or arguments["parameters"]):
+        raise click.UsageError("Give either --file, or --family with its parameters.")
+    added = open_registry().add_class(name, file, **arguments)
+    if form != "table":
+        print_rows(added, form)
+        return
+    for row in records(added):
+        tell(f"Added {row['name']}: {size_of(row)}.")
+
+
+def size_of(row: Row) -> str:
+    """A row of `class_summary`, in words."""
+    if row["kind"] == "linear":
+        return f"{count(row['instances'], 'point')}, {count(row['features'], 'feature')}, {row['loss']} loss"
+    return ", ".join(count(row[f"{noun}s"], noun) for noun in ("concept", "instance", "label"))
+
+
+def _cells(context: click.Context, option: click.Parameter, text: str | None) -> list[str] | None:
+    return (
+        None
+        if text is None
+        else [cell.strip() for row in csv.reader([text], skipinitialspace=True) for cell in row]
+    )
+
+
+@main.command("add-sequence")
+@click.argument("class_name", metavar="CLASS")
+@click.argument("name")
+@click.option(
+    "--instances", metavar="A,B,C", callback=_cells, help="The instances' names, in the order of play."
+)
+@click.option(
+    "--labels", metavar="1,0,1", callback=_cells, help="Their labels, for the adversary `recorded`."
+)
+@click.option("--file", metavar="PATH", help="A table with the columns instance and, optionally, label.")
+@click.option("--replace", is_flag=True, help="Give the name to this sequence, even if another has it.")
+def add_sequence(class_name: str, name: str, **arguments: Any) -> None:
+    """Add a sequence of a class's instances."""
+    if (arguments["file"] is None) == (arguments["instances"] is None):
+        raise click.UsageError("Give either --instances or --file.")
+    length = open_registry().add_sequence(class_name, name, **arguments)
+    tell(f"Added the sequence {name} to {class_name}: {count(length, 'round')}.")
+
+
+@main.command("export-class")
+@click.argument("name")
+@click.argument("file")
+@click.option("--format", help="Default: by extension, else csv.")
+@click.option("--force", is_flag=True, help="Overwrite the file if it exists.")
+def export_class(name: str, file: str, format: str | None, force: bool) -> None:
+    """Write a class to a file that reads back as the same class."""
+    if Path(file).exists() and not force:
+        raise RegistryError(f"{file} exists. Pass --force to overwrite it.")
+    open_registry().export_class(name, file, format)
+
+
+@main.command()
+@click.argument("name", metavar="CLASS")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def remove(name: str, yes: bool) -> None:
+    """Remove a class. Its results go with its last name."""
+    registry = open_registry()
+    if not yes:
+        games = registry.remove(name, dry_run=True)
+        click.confirm(f"Remove {printable(name)} and {count(games, 'game')}?", abort=True, err=True)
+    tell(f"Removed {name} and {count(registry.remove(name), 'game')}.")
+
+
+_CORE = {"level_littlestone": "D", "branching": "B", "littlestone": "L"}
+
+
+@main.command("list")
+@click.argument(
+    "kind",
+    type=click.Choice(
+        ["classes", "sequences", "families", "learners", "adversaries", "dimensions", "protocols"]
+    ),
+    metavar="KIND",
+)
+@click.option("--class", "classes", multiple=True, metavar="GLOB", help="Of classes, only these.")
+@output_options
+def list_(kind: str, classes: tuple[str, ...], form: str) -> None:
+    """List what is stored, or what can be named.
+
+    KIND is classes, sequences, families, learners, adversaries, dimensions or protocols.
+    """
+    if kind == "classes":
+        sizes = {name: name for name in ("name", "loss", "concepts", "instances", "labels")}
+        print_rows(open_registry().classes(classes), form, {**sizes, **_CORE})
+    elif kind == "sequences":
+        print_rows(open_registry().sequences(), form)
+        if form == "table":
+            tell("Every class also has domain and shuffled, and every finite one has hardest.")
+    else:
+        from registry.runs.listing import available  # without the database's imports, which are slow
+
+        rows = available(kind)
+        if form == "table":
+            rows = [{"name": row["name"], "summary": _summary(row)} for row in rows]
+        print_rows(rows, form, prose="summary")
+
+
+def _summary(row: Row) -> str:
+    return row["summary"] + (f" [{row['parameters']}]" if row["parameters"] else "")  # type: ignore[no-any-return]

@@ -1,0 +1,74 @@
+"""The `registry` command itself: the database option, notes, and errors without tracebacks."""
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from registry import __version__
+from registry.cli.terminal import ProgressBar, tell
+from registry.errors import RegistryError
+from registry.notes import LOGGER
+
+if TYPE_CHECKING:
+    from registry.api import Registry
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        notes, level = _Notes(), LOGGER.level
+        LOGGER.addHandler(notes)
+        LOGGER.setLevel(logging.INFO)
+        try:
+            return super().invoke(context)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            if context.params["debug"]:
+                raise
+            tell(_message(error))
+            context.exit(1)
+        finally:
+            ProgressBar.clear()
+            LOGGER.removeHandler(notes)
+            LOGGER.setLevel(level)
+
+
+def _message(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted. What had finished is stored; repeat the command to go on."
+    if isinstance(error, RegistryError):
+        return f"Error: {error}"
+    if isinstance(error, OSError) and error.strerror:
+        return f"Error: {error.strerror}{f': {error.filename}' if error.filename else ''}."
+    if isinstance(error, MemoryError):
+        return "Error: Out of memory."
+    from registry.user_code import describe
+
+    return f"Error: {describe(error)}. This is a bug; `registry --debug ...` shows the traceback."
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--db",
+    metavar="PATH_OR_URL",
+    help="A SQLite file or a PostgreSQL URL. Default: $REGISTRY_DB, else ./registry.db.",
+)
+@click.option("--debug", is_flag=True, help="Show the traceback of an error.")
+@click.version_option(__version__, prog_name="transductive-registry")
+def main(db: str | None, debug: bool) -> None:
+    """Keep concept classes, get their exact dimensions, and play online learners against adversaries.
+
+    Start with `registry demo`.
+    """
+
+
+def open_registry() -> "Registry":
+    from registry.api import Registry
+
+    return Registry(click.get_current_context().find_root().params["db"], progress=ProgressBar.show)

@@ -1,0 +1,82 @@
+"""Commands that play games."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from registry.cli.boards import print_boards
+from registry.cli.group import main, open_registry
+from registry.cli.options import jobs_option, scheduler_option, seeds_option, selection_options
+from registry.cli.output import output_options, print_rows
+from registry.cli.terminal import ProgressBar, say, tell
+from registry.notes import LOGGER, count
+
+if TYPE_CHECKING:
+    from registry.runs.run import RunSummary
+
+
+@main.command()
+@selection_options
+@seeds_option
+@jobs_option
+@scheduler_option
+@click.option(
+    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="For each game."
+)
+@click.option(
+    "--budget",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="For each exact search. Default: 10. A larger one tries skipped games again.",
+)
+@click.option("--force", is_flag=True, help="Play stored games again.")
+@click.option("--dry-run", is_flag=True, help="Only count what would be played.")
+@output_options
+def run(form: str, **arguments: Any) -> None:
+    """Play learners against adversaries.
+
+    What you leave out means every one that applies; the default sequence is `hardest`. Games that are
+    already stored are not played again.
+    """
+    summary = open_registry().run(**arguments)
+    _print_summary(summary, form, arguments["dry_run"])
+    _conclude(summary)
+
+
+@main.command()
+@jobs_option
+@output_options
+def demo(jobs: int, form: str) -> None:
+    """Load the bundled classes, play, and print the leaderboards."""
+    registry = open_registry()
+    tell("Loading the bundled classes, finding their dimensions, and playing. Allow a minute.")
+    LOGGER.setLevel("WARNING")  # notes on what was skipped or left out would bury a newcomer
+    summary = registry.demo(jobs=jobs)
+    if form == "table":
+        _print_summary(summary, form)
+        say()
+    print_boards(registry.leaderboard(), form)
+    if form == "table":
+        say()
+        say("Next, try `registry list classes`, `registry show karate` or `registry compare`.")
+    _conclude(summary)
+
+
+def _print_summary(summary: "RunSummary", form: str, dry_run: bool = False) -> None:
+    ProgressBar.clear()
+    if form == "json":
+        click.echo(json.dumps(vars(summary)))
+    elif form == "csv":
+        print_rows([vars(summary)], form)
+    else:
+        played = f"{'Would play' if dry_run else 'Played'} {count(summary.played, 'game')}"
+        others = ", ".join(f"{summary[status]:,} {status}" for status in ("cached", "skipped", "failed"))
+        say(f"{played}; {others}; {count(summary.violations, 'violation')}.")
+
+
+def _conclude(summary: "RunSummary") -> None:
+    if summary.violations:
+        tell("Error: A proved bound is broken. `registry checks` shows where.")
+    if summary.violations or summary.failed:
+        click.get_current_context().exit(1)

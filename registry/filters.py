@@ -1,0 +1,42 @@
+"""Which games a command is about."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from registry.errors import RegistryError
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Each field narrows the games; an empty one means every value that applies."""
+
+    classes: tuple[str, ...] = ()
+    """Names or globs."""
+    learners: tuple[Any, ...] = ()
+    adversaries: tuple[Any, ...] = ()
+    sequences: tuple[str, ...] = ()
+    setting: str | None = None
+    horizons: tuple[int, ...] = ()
+    protocols: tuple[str, ...] = ()
+
+
+def several(given: Any) -> tuple[Any, ...]:
+    """None, one thing or many, as a tuple without repeats.
+
+    >>> several(None), several("zoo"), several([8, 16, 8])
+    ((), ('zoo',), (8, 16))
+    """
+    if given is None:
+        return ()
+    if isinstance(given, str | type) or not isinstance(given, Iterable):
+        return (given,)
+    items = list(given)
+    return tuple(item for position, item in enumerate(items) if item not in items[:position])
+
+
+def at_least_one(name: str, number: Any) -> int:
+    if not isinstance(number, Integral) or number < 1:
+        raise RegistryError(f"{name} must be a whole number, 1 or more, not {number!r}.")
+    return int(number)

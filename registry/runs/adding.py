@@ -1,0 +1,64 @@
+"""Putting classes into the registry: all of those in one request, or none."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from registry.classes import AnyClass, Sequence
+from registry.classes.families import expand_parameters
+from registry.notes import note
+from registry.readers import ReadOptions, read_family
+from registry.specs import format_spec, parse_spec
+from registry.store import classes, sequences
+from registry.store.classes import Provenance
+from registry.store.database import Connection, Database
+
+
+@dataclass(frozen=True)
+class Addition:
+    name: str
+    concepts: AnyClass
+    provenance: Provenance = field(default_factory=Provenance)
+    sequences: tuple[Sequence, ...] = ()
+
+
+def family_members(
+    name: str, family: str, parameters: Mapping[str, Any], file: Any, options: ReadOptions
+) -> list[Addition]:
+    """A class for each value of the parameters. With a range such as n=2..15, they are `name-2` and so on."""
+    spec = parse_spec(family)
+    given = {**spec.parameters, **parameters}
+    bare = spec.name if spec.path is None else f"{spec.path}:{spec.name}"
+    members = []
+    for values in expand_parameters(given):
+        suffix = "".join(
+            f"-{values[key]}" for key in given if ".." in str(given[key]) and values[key] != given[key]
+        )
+        concepts = read_family(bare, values, options.loss, file, options)
+        members.append(Addition(name + suffix, concepts, family_provenance(spec.name, values)))
+    return members
+
+
+def family_provenance(
+    family: str | None, parameters: Mapping[str, Any], description: str | None = None
+) -> Provenance:
+    """Only numbers and truths are recorded: text may be a local path, which a snapshot must not hold."""
+    recorded = {key: value for key, value in parameters.items() if isinstance(value, int | float)}
+    return Provenance(family, format_spec("", recorded)[1:] or None, description)
+
+
+def add_all(database: Database, additions: Iterable[Addition], replace: bool = False) -> None:
+    additions = list(additions)
+    for addition in additions:
+        classes.check_name(addition.name, "class")
+    with database.writing(create=True) as connection:
+        for addition in additions:
+            add_one(connection, addition, replace)
+
+
+def add_one(connection: Connection, addition: Addition, replace: bool = False) -> None:
+    stored = classes.add(connection, addition.name, addition.concepts, addition.provenance, replace)
+    if (oldest := classes.names_of(connection, stored.id)[0]) != addition.name:
+        note(f"{addition.name} is the same class as {oldest}, and shares its results.")
+    for sequence in addition.sequences:
+        sequences.add(connection, stored.id, sequence, replace)

@@ -1,0 +1,181 @@
+"""`registry run`: plan the grid, play what the cache lacks, and store games as they end."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from registry.errors import RegistryError
+from registry.filters import Filters
+from registry.games import Match
+from registry.measures import DEFAULT_BUDGET
+from registry.notes import count, note, warn
+from registry.runs.grid import Grid, Material
+from registry.runs.measuring import measure_stored
+from registry.runs.playing import play_all
+from registry.runs.progress import Progress, silent
+from registry.runs.workers import Workers, open_workers
+from registry.store import classes, games, intervals, players, sequences
+from registry.store.database import Database
+
+_COMMIT_SECONDS = 1.5
+_REASONS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    jobs: int = 1
+    scheduler: str | None = None
+    timeout: float | None = None
+    budget: float | None = None
+    """For each dimension and each player's exact search. With None, only missing dimensions are sought."""
+    force: bool = False
+    dry_run: bool = False
+    progress: Progress = silent
+
+    @property
+    def seconds(self) -> float:
+        return DEFAULT_BUDGET if self.budget is None else self.budget
+
+
+@dataclass
+class RunSummary:
+    """Each game counts under one of the first four. In a dry run, `played` is how many would be."""
+
+    played: int = 0
+    cached: int = 0
+    skipped: int = 0
+    failed: int = 0
+    violations: int = 0
+    """Broken guarantees, of cached games too, and bounds in expectation that fall short."""
+
+    def __getitem__(self, name: str) -> int:
+        return int(vars(self)[name])
+
+
+def run_grid(database: Database, filters: Filters, seeds: int, options: RunOptions) -> RunSummary:
+    grid = Grid(filters, seeds)
+    with database.reading() as connection:
+        stored = classes.load_all(connection, classes.matching(connection, filters.classes))
+        class_ids = [one.id for one in stored]
+        offered = sequences.offered(connection, class_ids, also=filters.sequences)
+        known = intervals.load(connection, class_ids)
+    if not stored:
+        raise RegistryError("There are no classes to play. Add some with `registry add-class`.")
+    grid.check_sequences(offered.values())
+    with workers_for(grid, options) as workers:
+        if not options.dry_run:
+            wanted = [
+                (
+                    one,
+                    [
+                        n
+                        for n in grid.dimensions_needed(one.concepts)
+                        if options.budget or n not in known[one.id]
+                    ],
+                )
+                for one in stored
+            ]
+            measure_stored(database, wanted, workers, options.seconds, progress=options.progress)
+            with database.reading() as connection:
+                known = intervals.load(connection, class_ids)
+        matches = grid.matches(Material(one.concepts, offered[one.id], known[one.id]) for one in stored)
+        return run_matches(database, class_ids, matches, workers, options)
+
+
+def workers_for(grid: Grid, options: RunOptions) -> Workers:
+    """Code from a user's file, and any game with a time limit, plays in a process that can be lost."""
+    from_files = any(
+        not isinstance(seat.entrant.origin, type) for seat in [*grid.learners, *grid.adversaries]
+    )
+    return open_workers(options.jobs, options.scheduler, isolated=from_files or options.timeout is not None)
+
+
+def run_matches(
+    database: Database, class_ids: list[int], matches: list[Match], workers: Workers, options: RunOptions
+) -> RunSummary:
+    """Play those of the matches, all on these stored classes, that the cache does not answer."""
+    learners = dict.fromkeys(match.learner for match in matches)
+    adversaries = dict.fromkeys(match.contest.adversary for match in matches)
+    with database.reading() as connection:
+        cache = {} if options.force else games.known(connection, class_ids, learners)
+    summary, pending = RunSummary(), []
+    for match in matches:
+        game = cache.get(match.key)
+        if game and game.status == "done":
+            summary.cached += 1
+            summary.violations += game.violations
+        elif game and game.status == "skipped" and game.budget >= options.seconds:
+            summary.skipped += 1
+        else:
+            pending.append(match)
+    if options.dry_run:
+        summary.played = len(pending)
+        return summary
+    with database.writing() as connection:
+        players.enter(connection, "learner", learners)
+        players.enter(connection, "adversary", adversaries)
+        ids = games.reserve_ids(connection, len(pending))
+    _play_and_store(database, pending, ids, workers, options, summary)
+    summary.violations += _short_in_expectation(database, matches)
+    return summary
+
+
+def _play_and_store(
+    database: Database,
+    matches: list[Match],
+    ids: range,
+    workers: Workers,
+    options: RunOptions,
+    summary: RunSummary,
+) -> None:
+    ended: list[games.Ended] = []
+    reasons: dict[str, Counter[str]] = {"skipped": Counter(), "failed": Counter()}
+    finished, committed_at = 0, time.monotonic()
+
+    def commit() -> None:
+        if ended:
+            with database.writing() as connection:
+                games.save(connection, ended, options.seconds, options.force)
+            ended.clear()
+
+    try:
+        for played in play_all(matches, workers, options.seconds, options.timeout):
+            for position, outcome in played:
+                match = matches[position]
+                ended.append(games.Ended(ids[position], match, outcome))
+                summary.violations += outcome.violations
+                if outcome.status == "done":
+                    summary.played += 1
+                elif outcome.status == "skipped":
+                    reasons["skipped"][str(outcome.reason)] += 1
+                else:
+                    reasons["failed"][f"{match.learner.spec}: {outcome.reason}"] += 1
+            finished += len(played)
+            options.progress("games", finished, len(matches))
+            # A game in this process blocks the next commit for as long as it lasts, so commit before it.
+            if workers.blocks or time.monotonic() - committed_at > _COMMIT_SECONDS:
+                commit()
+                committed_at = time.monotonic()
+    finally:
+        commit()
+    summary.skipped += reasons["skipped"].total()
+    summary.failed += reasons["failed"].total()
+    for status, tell in (("skipped", note), ("failed", warn)):
+        for reason, times in reasons[status].most_common(_REASONS_SHOWN):
+            tell(f"{count(times, 'game')} {status}: {reason}")
+        if len(reasons[status]) > _REASONS_SHOWN:
+            tell(f"More games {status} for other reasons: see the column `reason` of the view game_results.")
+
+
+def _short_in_expectation(database: Database, matches: list[Match]) -> int:
+    """How many bounds in expectation fall short, among the contests of this run with seeds enough."""
+    from registry.runs.expectations import SEEDS_NEEDED, judge
+    from registry.store import results
+
+    judged = {(m.contest.key, m.learner.spec) for m in matches if m.seed == SEEDS_NEEDED - 1}
+    if not judged:
+        return 0
+    with database.reading() as connection:
+        checks = results.expectation_checks(connection, Filters())
+    ours = [pair in judged for pair in zip(checks["contest"], checks["learner"], strict=True)]
+    return int((~judge(checks.loc[ours])["holds"]).sum())
