@@ -11,8 +11,7 @@ from registry.measures.allowance import Allowance
 
 State = TypeVar("State")
 
-ROUND_STEPS = 4
-"""What one round of a quick learner costs, in the steps of an `Allowance`."""
+_QUICK_ROUND = 3
 _LABELS_A_STEP = 4
 
 
@@ -31,18 +30,24 @@ def best_reply(
     root: State,
     moves: Callable[[State, int], Mapping[int, State]],
     comparator: Callable[[State], float],
+    rounds: int,
     allowance: Allowance,
 ) -> list[int]:
     """The labels with the largest loss minus `comparator(last state)`; of equals, the first in label order.
 
-    `moves(state, round)` gives the next states by ascending label. A learner whose own class declares
-    `forkable = True`, meaning that `copy.copy` of it plays on independently, is copied where lines part.
-    Any other is started afresh and replayed, since a deep copy would share the state in its closures.
-    A learner's `rng` gives the same numbers in every copy, so only a distribution hides its draw.
+    `moves(state, round)` gives the next states by ascending label. The tree has `rounds` inner nodes.
+
+    A learner whose own class declares `forkable = True`, meaning that `copy.copy` of it plays on
+    independently, is copied where lines part. Any other is started afresh and replayed, since a deep copy
+    would share the state in its closures. One that declares `round_steps`, the microseconds that a round
+    takes it, is refused sooner when the tree is too large. A learner's `rng` gives the same numbers in every
+    copy, so only a distribution hides its draw.
     """
     sequence, admit = arena.sequence, ZeroOne(arena.concepts).admit_prediction
     learner = arena.fresh_learner()
     forkable = vars(type(learner)).get("forkable", False)
+    round_steps = _QUICK_ROUND + getattr(learner, "round_steps", 0)
+    allowance.expect(rounds * round_steps)
     labels: list[int] = []
     waiting: list[_Line[State]] = []
     best, most = labels, -math.inf
@@ -52,7 +57,7 @@ def best_reply(
         for now in range(len(labels), last + 1):
             chances = admit(learner.predict(sequence[now]), learner.deterministic)
             options = moves(state, now)
-            steps += ROUND_STEPS + len(chances) / _LABELS_A_STEP
+            steps += max(round_steps, len(chances) / _LABELS_A_STEP)
             if now == last:
                 break
             label, *others = options
@@ -71,7 +76,7 @@ def best_reply(
         if not waiting:
             return best
         now, label, state, loss, learner = waiting.pop()
-        allowance.spend(steps + (0 if forkable else now * ROUND_STEPS))
+        allowance.spend(steps + (0 if forkable else now * round_steps))
         del labels[now:]
         learner = copy(learner) if forkable else _replayed(arena, labels)
         learner.update(sequence[now], label)

@@ -27,4 +27,4 @@ class Contrarian(Adversary):
     def label(self, instance: Any, prediction: Any) -> Any:
         if self.parts is None:
             return against_leaning(self.arena.concepts, prediction)
-        return least_likely(self.parts.labels(instance), prediction)[0]
+        return next(least_likely(self.parts.labels(instance), prediction))

@@ -1,7 +1,6 @@
 from collections.abc import Iterable, Mapping
 
 from registry.adversaries import ADVERSARIES
-from registry.adversaries.ties import best_labels
 from registry.games import TIE, Adversary, Arena, Bound, Record
 from registry.measures.projection import Node, project
 
@@ -42,6 +41,8 @@ class Optimal(ForcesTheValue):
         self.now += 1
         if len(cells) == 1:
             return next(iter(cells))
-        label = best_labels({y: self.value(cell) - prediction.get(y, 0.0) for y, cell in cells.items()})[0]
+        gains = {label: self.value(cell) - prediction.get(label, 0.0) for label, cell in cells.items()}
+        enough = max(gains.values()) - TIE
+        label = next(label for label, gain in gains.items() if gain >= enough)
         self.node = cells[label]
         return label

@@ -1,22 +1,17 @@
-"""How adversaries break ties, alike on every processor."""
+"""How adversaries compare labels, alike on every processor."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from itertools import repeat
 
 from registry.games import TIE
 
 
-def best_labels(gains: Mapping[int, float]) -> list[int]:
-    """The labels whose gain is within `TIE` of the largest, in the order given.
+def least_likely(labels: Collection[int], prediction: Mapping[int, float]) -> Iterator[int]:
+    """The labels whose probability is within `TIE` of the least among them, in the order given.
 
-    >>> best_labels({0: 0.5, 1: 0.2, 2: 0.5 + 1e-12})
+    >>> list(least_likely([0, 1, 2], {0: 0.25 + 1e-12, 1: 0.5, 2: 0.25}))
     [0, 2]
     """
-    enough = max(gains.values()) - TIE
-    return [label for label, gain in gains.items() if gain >= enough]
-
-
-def least_likely(
-    labels: Mapping[int, object] | tuple[int, ...], prediction: Mapping[int, float]
-) -> list[int]:
-    """Those of the labels to which the prediction gives least."""
-    return best_labels({label: -prediction.get(label, 0.0) for label in labels})
+    chance = prediction.get
+    least = 0.0 if len(prediction) < len(labels) else min(map(chance, labels, repeat(0.0)))
+    return (label for label in labels if chance(label, 0.0) <= least + TIE)

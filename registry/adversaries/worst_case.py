@@ -1,7 +1,7 @@
 from typing import Any
 
 from registry.adversaries import ADVERSARIES
-from registry.adversaries.best_reply import ROUND_STEPS, best_reply
+from registry.adversaries.best_reply import best_reply
 from registry.adversaries.optimal import ForcesTheValue
 from registry.games import Arena
 from registry.measures.allowance import Allowance
@@ -25,8 +25,10 @@ class WorstCase(ForcesTheValue):
             f"Trying {len(projection):,} rows of {len(arena.sequence):,} rounds on this learner is too much",
             "Use the adversary optimal",
         )
-        allowance.expect(ROUND_STEPS * projection.shared(_rounds_to_try))
-        self.labels = iter(best_reply(arena, projection.root, projection.cells, lambda node: 0, allowance))
+        rounds = projection.shared(_rounds_to_try)
+        self.labels = iter(
+            best_reply(arena, projection.root, projection.cells, lambda _: 0, rounds, allowance)
+        )
 
     def label(self, instance: int, prediction: Any) -> int:
         return next(self.labels)
@@ -34,7 +36,7 @@ class WorstCase(ForcesTheValue):
 
 def _rounds_to_try(projection: Projection) -> int:
     """The distinct beginnings of rows, after which the learner has still to predict."""
-    total, last, nodes = 0, len(projection.sequence) - 1, [projection.root]
+    total, last, nodes = len(projection.sequence), len(projection.sequence) - 1, [projection.root]
     for node in nodes:
         if node.cells:
             total += (len(node.cells) - 1) * (last - node.splits_at)

@@ -11,8 +11,8 @@ from registry.measures.allowance import Allowance
 from registry.measures.parts import parts_of
 from registry.measures.projection import project
 
-_PREDICTION_STEPS = 160
-"""What a slow learner may take for a round. The default budget then allows 25,000 predictions."""
+_ROUND_STEPS = 160
+"""Enough for a slow learner, so that all meet the same limit: 25,000 rounds with the default budget."""
 
 
 @ADVERSARIES.add
@@ -33,12 +33,11 @@ class WorstCaseAgnostic(Adversary):
             f"There are too many labellings of {len(sequence):,} rounds to try",
             "Use a shorter horizon or the adversary contrarian",
         )
-        choices, lines, steps = [], 1, 0.0
+        choices, lines, rounds = [], 1, 0
         for instance in sequence:
             choices.append((*parts_of(concepts).labels(instance), len(concepts.labels)))
-            steps += lines * (_PREDICTION_STEPS + len(choices[-1]) * len(concepts) / 200)
-            allowance.expect(steps)
-            lines *= len(choices[-1])
+            rounds, lines = rounds + lines, lines * len(choices[-1])
+            allowance.expect(rounds * _ROUND_STEPS + lines * len(concepts) / 200)
         projection = project(concepts, sequence)
         wrong = [
             projection.columns[instance] != np.array(labels)[:, None]
@@ -49,7 +48,7 @@ class WorstCaseAgnostic(Adversary):
             return dict(zip(choices[now], errors + wrong[now], strict=True))
 
         no_errors: Codes = np.zeros(len(projection), dtype=np.int8)
-        self.labels = iter(best_reply(arena, no_errors, moves, lambda e: e.item(e.argmin()), allowance))
+        self.labels = iter(best_reply(arena, no_errors, moves, _fewest, rounds, allowance))
 
     def label(self, instance: int, prediction: Any) -> int:
         return next(self.labels)
@@ -57,3 +56,7 @@ class WorstCaseAgnostic(Adversary):
     def bounds(self, record: Record) -> Iterable[Bound]:
         minimax = record.score.minimax
         return () if minimax is None else [Bound(f"{self.name} forces", minimax, "lower", slack=TIE)]
+
+
+def _fewest(errors: Codes) -> int:
+    return errors.item(errors.argmin())

@@ -24,6 +24,7 @@ class FollowTheLeader(Learner):
         # errors * stride + label orders the concepts by errors first, so one minimum finds the answer.
         self.stride = len(concepts.labels)
         self.scores = np.zeros(len(concepts), dtype=np.int64)
+        self.round_steps = 3 + len(concepts) / 200
 
     def predict(self, instance: int) -> int:
         keys = self.scores + self.columns[instance]

@@ -28,6 +28,7 @@ class Hedge(Learner):
         self.rate = math.sqrt(8 * math.log(len(projection)) / len(sequence))
         self.log_weights = np.zeros(len(projection))
         self.floor = 0.0  # the largest log weight is no lower
+        self.round_steps = 8 + len(projection) / 100
 
     def predict(self, instance: int) -> dict[int, float]:
         labels, choices = self.ballots.at(instance)

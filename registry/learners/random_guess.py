@@ -18,6 +18,7 @@ class RandomGuess(Learner):
 
     def start(self, concepts: ConceptClass, sequence: Any, rng: np.random.Generator) -> None:
         self.parts = parts_of(concepts)
+        self.round_steps = 3 + min(len(concepts), len(concepts.labels)) / 8
 
     def predict(self, instance: int) -> dict[int, float]:
         labels = self.parts.labels(instance)

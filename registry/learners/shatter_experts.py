@@ -41,6 +41,9 @@ class ShatterExperts(Learner):
         self.spaces = [self.parts.whole]
         self.log_weights = np.array([[0.0] + [-np.inf] * self.updates])
         """By V and updates used. An expert whose V is empty has no vote, so it is not kept."""
+        self.allowance = Allowance(
+            self.rules.budget, "shatter-experts has too many states to follow", _REMEDY
+        )
         self.work = 0.0
         self._consult()
 
@@ -64,7 +67,8 @@ class ShatterExperts(Learner):
         np.logaddexp.at(self.log_weights[:, 1:], targets, charged[self.cells.parents[cells], :-1])
         self.spaces = list(places)
         self._refuse_if_too_large()
-        self._consult()
+        with self.allowance:
+            self._consult()
 
     def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> float:
         return self.updates + math.sqrt(len(sequence) * self.log_experts / 2)
@@ -99,14 +103,15 @@ class ShatterExperts(Learner):
                 f"{self.now + 1:,} of {len(self.sequence):,}. {_REMEDY}, or raise --budget."
             )
         # No state is ever dropped, so each later round costs at least as much as this one.
-        steps = 2 * len(self.spaces) + sum(map(len, self.spaces)) / 100 + self.log_weights.size / 10
+        steps = 100 + 2 * len(self.spaces) + sum(map(len, self.spaces)) / 100 + self.log_weights.size / 10
         self.work += steps
-        allowance = Allowance(budget, "shatter-experts has too many expert states to follow", _REMEDY)
-        allowance.expect(self.work + steps * (len(self.sequence) - self.now))
+        self.allowance.expect(self.work + steps * (len(self.sequence) - self.now))
 
 
 def _first_largest(values: NDArray[np.int64], lengths: NDArray[np.intp]) -> NDArray[np.intp]:
     """Where the first of the largest values stands in each of consecutive runs of these lengths."""
     starts = lengths.cumsum() - lengths
-    largest = (values == np.repeat(np.maximum.reduceat(values, starts), lengths)).nonzero()[0]
-    return largest.take(largest.searchsorted(starts))
+    largest: NDArray[np.intp] = (values == np.repeat(np.maximum.reduceat(values, starts), lengths)).nonzero()[
+        0
+    ]
+    return largest[largest.searchsorted(starts)]

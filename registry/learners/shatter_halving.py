@@ -5,7 +5,7 @@ import numpy as np
 from registry.classes import ConceptClass
 from registry.learners import LEARNERS
 from registry.learners.version_space import VersionSpaceLearner
-from registry.measures.level_shattering import level_shattering
+from registry.measures.level_shattering import counting_allowance, level_shattering
 from registry.measures.parts import Part
 
 
@@ -27,9 +27,11 @@ class ShatterHalving(VersionSpaceLearner):
     def start(self, concepts: ConceptClass, sequence: tuple[int, ...], rng: np.random.Generator) -> None:
         super().start(concepts, sequence, rng)
         self.shattering, self.now = level_shattering(concepts, sequence, self.rules.budget), 0
+        self.allowance = counting_allowance(self.rules.budget)
 
     def favourite(self, cells: Mapping[int, Part]) -> int:
-        return self.shattering.favourite(self.alive, self.now)
+        with self.allowance:
+            return self.shattering.favourite(self.alive, self.now)
 
     def update(self, instance: int, label: int) -> None:
         if not self.conservative or label != self.predict(instance):

@@ -41,5 +41,6 @@ class TrieWalker(Learner):
         self._restarts = self._restarts or Allowance(
             self.rules.budget, f"{self.name} has to start afresh too often on these labels", "Use hedge"
         )
-        self._restarts.spend(len(concepts) + len(rest) * (1 + len(concepts) / 50) / 20)
-        self._begin(concepts, rest)
+        with self._restarts:
+            self._restarts.spend(3 * len(concepts) + len(rest) * (20 + len(concepts)) / 200)
+            self._begin(concepts, rest)

@@ -11,7 +11,8 @@ STEPS_PER_SECOND = 400_000
 class Allowance:
     """Counts steps, so that the same matches are refused everywhere.
 
-    The clock is only a backstop, for work that cannot be counted, such as a user's own learner.
+    The clock is only a backstop, for work that cannot be counted, such as a user's own learner. It runs
+    from the start, unless the work comes in pieces: then do each in a `with` block, and only those count.
 
     >>> Allowance(1, "The tree is too deep", "Shorten it").spend(10**9)
     Traceback (most recent call last):
@@ -20,20 +21,28 @@ class Allowance:
 
     def __init__(self, budget: float, cause: str, remedy: str) -> None:
         self._steps = budget * STEPS_PER_SECOND
-        self.deadline = time.monotonic() + budget
+        self._seconds, self._deadline = budget, time.monotonic() + budget
         self._budget, self._cause, self._remedy = budget, cause, remedy
+
+    def __enter__(self) -> None:
+        self._deadline = time.monotonic() + self._seconds
+
+    def __exit__(self, error: object, *details: object) -> None:
+        self._seconds = self._deadline - time.monotonic()
+        if self._seconds < 0 and error is None:
+            raise self._refusal()
 
     def expect(self, steps: float) -> None:
         """Refuse at once if this much more work is sure to pass the limit."""
         if steps > self._steps:
-            raise self.refusal()
+            raise self._refusal()
 
     def spend(self, steps: float) -> None:
         self._steps -= steps
-        if self._steps < 0 or time.monotonic() > self.deadline:
-            raise self.refusal()
+        if self._steps < 0 or time.monotonic() > self._deadline:
+            raise self._refusal()
 
-    def refusal(self) -> TooLarge:
+    def _refusal(self) -> TooLarge:
         return TooLarge(
             f"{self._cause} for a budget of {self._budget:g} s. {self._remedy}, or raise --budget."
         )

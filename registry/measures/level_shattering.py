@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from registry.classes import ConceptClass
 from registry.measures.allowance import Allowance
-from registry.measures.level_tuples import Indices, LevelTuples
+from registry.measures.level_tuples import CELLS_A_STEP, Indices, LevelTuples
 from registry.measures.parts import Part, joined, parts_of, size
 from registry.measures.projection import Projection, project
 
 _MEMO_BYTES = 1 << 25
 _ENTRY_BYTES = 300
+_FEW_CELLS = 32
 _ONLY_EMPTY = np.zeros(1, dtype=np.intp)
 
 
@@ -27,7 +28,7 @@ class LevelShattering:
     def __init__(self, projection: Projection, budget: float) -> None:
         self._budget, self._sequence = budget, projection.sequence
         self._parts = parts_of(projection.concepts)
-        self._tuples = LevelTuples(projection.concepts.table, projection.sequence, self._allowance())
+        self._tuples = LevelTuples(projection.concepts.table, projection.sequence, counting_allowance(budget))
         self._all = np.arange(self._tuples.starts[-1])
         self._families: dict[Part, tuple[int, Indices]] = {}
         """For a part, a round and the tuples that it shatters among those that occur from then on."""
@@ -68,7 +69,7 @@ class LevelShattering:
 
     def _sift(self, parent_of: dict[Part, Part], now: int) -> dict[Part, Indices]:
         """Try each cell on the tuples of its parent, in one batch for each length and rough size."""
-        tuples, allowance = self._tuples, self._allowance()
+        tuples, allowance = self._tuples, counting_allowance(self._budget)
         rows, sizes = joined(list(parent_of))
         inherited = [self._family(parent, now) for parent in parent_of.values()]
         candidates = [self._all if family is None else family for family in inherited]
@@ -80,18 +81,20 @@ class LevelShattering:
         owners, numbers, lengths = owners[hopeful], numbers[hopeful], lengths[hopeful]
 
         kept, first_rows = lengths == 0, sizes.cumsum() - sizes
-        scales = np.frexp(sizes)[1] // 2
+        scales = np.frexp(sizes)[1] // (1 if len(sizes) > _FEW_CELLS else 4)
         for scale in np.unique(scales).tolist():
             alike = (scales == scale).nonzero()[0]
             # A short part is padded with its last concept, which changes nothing.
             places = np.minimum(np.arange(sizes[alike].max()), sizes[alike, None] - 1)
-            padded = rows[first_rows[alike, None] + places]
+            allowance.spend(len(tuples.columns) * places.size / CELLS_A_STEP)
+            labels = tuples.columns.take(rows[first_rows[alike, None] + places], axis=1)
             chosen = (scales[owners] == scale).nonzero()[0]
             for length in range(1, lengths[chosen].max() + 1):
                 if len(batch := chosen[lengths[chosen] == length]):
                     spelled = tuples.by_length[length][numbers[batch] - tuples.starts[length]]
-                    sets = padded, alike.searchsorted(owners[batch])
-                    kept[batch] = tuples.shattered(spelled, sets, allowance)
+                    kept[batch] = tuples.shattered(
+                        spelled, labels, alike.searchsorted(owners[batch]), allowance
+                    )
         numbers = numbers[kept]
         ends = np.bincount(owners[kept]).cumsum().tolist()
         found = {cell: numbers[a:b] for cell, a, b in zip(parent_of, [0, *ends], ends, strict=False)}
@@ -104,12 +107,13 @@ class LevelShattering:
         self._families.update((part, (now, family)) for part, family in families.items())
         self._bytes += content + _ENTRY_BYTES * len(families)
 
-    def _allowance(self) -> Allowance:
-        return Allowance(
-            self._budget,
-            "The class level-shatters too many subsequences to count them",
-            "Use branching or hedge, or a shorter horizon",
-        )
+
+def counting_allowance(budget: float) -> Allowance:
+    return Allowance(
+        budget,
+        "There are too many level-shattered subsequences to count",
+        "Use branching, hedge or a shorter horizon",
+    )
 
 
 def level_shattering(concepts: ConceptClass, sequence: tuple[int, ...], budget: float) -> LevelShattering:

@@ -12,7 +12,7 @@ from registry.measures.allowance import Allowance
 Indices = NDArray[np.intp]
 
 CELLS_A_STEP = 80
-_CHUNK_CELLS = 1 << 18
+_CHUNK_CELLS = 1 << 16
 
 
 class _Level(NamedTuple):
@@ -67,27 +67,23 @@ class LevelTuples:
         return found
 
     def shattered(
-        self, tuples: Indices, sets: tuple[Codes, Indices] | None, allowance: Allowance
+        self, tuples: Indices, labels: Codes, sets: Indices, allowance: Allowance
     ) -> NDArray[np.bool_]:
-        """Whether each tuple is level-shattered by the whole class, or by a set of its own.
-
-        `sets` is a matrix with a set of concepts in each row, and the row for each tuple.
-        """
-        width = (self.columns if sets is None else sets[0]).shape[1]
-        shifts = self._label_bits[tuples].max(axis=0).tolist()
+        """Whether each tuple is level-shattered by its set of concepts, whose labels are `labels[kind, set]`."""
+        width = labels.shape[2]
+        shifts = self._label_bits[tuples].max(axis=0, initial=0).tolist()
         key_type = np.int32 if sum(shifts) < 32 else np.int64 if sum(shifts) < 64 else object
-        allowance.expect(len(tuples) * width / CELLS_A_STEP)
+        steps = width / CELLS_A_STEP * (30 if key_type is object else 1)
+        allowance.expect(len(tuples) * steps)
         found, step = np.zeros(len(tuples), dtype=bool), max(1, _CHUNK_CELLS // width)
+        rows = labels.reshape(-1, width)
         for start in range(0, len(tuples), step):
-            chunk = tuples[start : start + step]
-            keys = np.zeros((len(chunk), width), dtype=key_type)
-            allowance.spend(
-                keys.size / CELLS_A_STEP * (30 if key_type is object else 1 if sets is None else 2)
-            )
-            rows = None if sets is None else sets[0][sets[1][start : start + step]]
-            for kinds, shift in zip(chunk.T, shifts, strict=True):
+            chunk = tuples[start : start + step].T * labels.shape[1] + sets[start : start + step]
+            allowance.spend(chunk.shape[1] * steps)
+            keys = np.zeros((chunk.shape[1], width), dtype=key_type)
+            for level, shift in zip(chunk, shifts, strict=True):
                 keys <<= shift
-                keys |= self.columns[kinds] if rows is None else self.columns[kinds[:, None], rows]
+                keys |= rows.take(level, axis=0)
             found[start + _full_trees(keys, shifts)] = True
         return found
 
@@ -107,7 +103,7 @@ class LevelTuples:
         occurs = self._rounds[first, 0][prefix] < latest_start[suffix]
         prefix, suffix = prefix[occurs], suffix[occurs]
         tuples = np.column_stack([first[prefix], level.tuples[suffix]])
-        kept = self.shattered(tuples, None, allowance) if len(tuples) else np.zeros(0, dtype=bool)
+        kept = self.shattered(tuples, self.columns[:, None], np.zeros_like(prefix), allowance)
         tuples, prefix, suffix = tuples[kept], prefix[kept], suffix[kept]
 
         length = tuples.shape[1]

@@ -91,7 +91,7 @@ class Parts:
 
     def _labels(self, instance: int) -> tuple[int, ...]:
         """The labels that the class gives an instance, ascending."""
-        return tuple(np.unique(self._table[:, instance]).tolist())
+        return tuple(np.bincount(self._table[:, instance]).nonzero()[0].tolist())
 
 
 @lru_cache(maxsize=4)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from heapq import nlargest
 from itertools import accumulate
 from typing import TypeVar
 
@@ -15,8 +14,8 @@ def rank(values: Iterable[int], guesses: int = 1) -> int:
     >>> rank([2]), rank([2, 1]), rank([2, 2, 0]), rank([2, 2, 0], guesses=2)
     (2, 2, 3, 2)
     """
-    top = nlargest(guesses + 1, values)
-    return max(top[0], top[-1] + 1) if len(top) > guesses else top[0]
+    top = sorted(values, reverse=True)
+    return max(top[0], top[guesses] + 1) if len(top) > guesses else top[0]
 
 
 def fractional(values: Iterable[Number]) -> Number:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ from registry.measures.minimax_regret import minimax_regret
 from registry.measures.projection import project
 
 _SUM_TOLERANCE = 1e-6
+_ROUNDING = 1e-11
 _CHUNK_CELLS = 1 << 24
+_WHOLE = (int, np.integer, np.bool_)
+_LABEL_LIMIT = 2**31
 
 
 @LOSSES.add
@@ -28,8 +32,15 @@ class ZeroOne(Loss):
         return int(instance)
 
     def admit_prediction(self, prediction: Any, deterministic: bool) -> Any:
+        """The labels of positive probability, ascending. Read-only, since the adversary gets to hold it."""
         if type(prediction) is int or not isinstance(prediction, Mapping):
-            return {self.admit_label(prediction): 1.0}
+            return MappingProxyType({self.admit_label(prediction): 1.0})
+        chances = prediction.copy() if _is_plain(prediction) else self._normalised(prediction)
+        if deterministic and len(chances) > 1:
+            raise BadMove("declares deterministic = True, but spread its prediction over several labels")
+        return MappingProxyType(chances)
+
+    def _normalised(self, prediction: Mapping[Any, Any]) -> dict[int, float]:
         try:
             chances = {self.admit_label(label): float(chance) for label, chance in prediction.items()}
         except (TypeError, ValueError):
@@ -39,13 +50,10 @@ class ZeroOne(Loss):
             raise BadMove("gave a probability that is negative or NaN")
         if abs(total - 1) > _SUM_TOLERANCE:
             raise BadMove(f"gave probabilities that sum to {total:.6g}, not 1")
-        chances = {label: chances[label] / total for label in sorted(chances) if chances[label]}
-        if deterministic and len(chances) > 1:
-            raise BadMove("declares deterministic = True, but spread its prediction over several labels")
-        return chances
+        return {label: chances[label] / total for label in sorted(chances) if chances[label]}
 
     def admit_label(self, label: Any) -> int:
-        if not isinstance(label, int | np.integer | np.bool_) or not 0 <= label < 2**31:
+        if not isinstance(label, _WHOLE) or not 0 <= label < _LABEL_LIMIT:
             raise BadMove(f"gave {label!r:.60}, which is not a label code (a whole number from 0)")
         return int(label)
 
@@ -71,12 +79,27 @@ class ZeroOne(Loss):
         return minimax_regret(self.concepts, sequence.rounds)
 
 
+def _is_plain(prediction: Any) -> bool:
+    """Whether a distribution is fit as it stands. With 100,000 labels, no step here may loop in Python."""
+    if type(prediction) is not dict:
+        return False
+    labels, chances = list(prediction), prediction.values()
+    return (
+        set(map(type, labels)) == {int}
+        and set(map(type, chances)) == {float}
+        and abs(sum(chances) - 1) < _ROUNDING
+        and min(chances) > 0
+        and max(chances) <= 1
+        and labels == sorted(labels)
+        and labels[0] >= 0
+        and labels[-1] < _LABEL_LIMIT
+    )
+
+
 def errors(concepts: ConceptClass, instances: Any, labels: Any) -> Any:
     """Each concept's number of errors on these labels."""
     step, truth = max(1, _CHUNK_CELLS // len(concepts)), np.asarray(labels)
+    chunks = (slice(start, start + step) for start in range(0, len(instances), step))
     return sum(
-        (concepts.table.take(instances[start : start + step], axis=1) != truth[start : start + step]).sum(
-            axis=1
-        )
-        for start in range(0, len(instances), step)
+        (concepts.table.take(instances[chunk], axis=1) != truth[chunk]).sum(axis=1) for chunk in chunks
     )
