@@ -12,7 +12,7 @@ def pattern_lines(
 ) -> list[str]:
     """A table with a line for each instance and a column for each named pattern.
 
-    >>> pattern_lines(ConceptClass([["no", "no"], ["yes", "no"]], ["hair", "eggs"]), [0], {"f": [1], "g": [0]})
+    >>> pattern_lines(ConceptClass([["no"], ["yes"]], ["hair"]), [0], {"f": [1], "g": [0]})
     ['instance  f    g', 'hair      yes  no']
     """
     if not instances:

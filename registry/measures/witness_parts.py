@@ -1,10 +1,15 @@
 """Reading the parts of a witness that may come from a stranger. Only checkers use this."""
 
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from registry.classes import ConceptClass
 from registry.measures.dimension import BadWitness
 from registry.measures.interval import Witness
+from registry.measures.shattering.columns import Indices
+from registry.measures.shattering.examples import instance_list, is_code
 
 
 def fields(witness: Witness, *names: str) -> list[Any]:
@@ -14,33 +19,38 @@ def fields(witness: Witness, *names: str) -> list[Any]:
     return [witness[name] for name in names]
 
 
-def code(value: object, limit: int, kind: str) -> int:
-    if type(value) is not int or not 0 <= value < limit:
-        raise BadWitness(f"The witness names {kind} that the class does not have.")
-    return value
-
-
-def distinct_instances(concepts: ConceptClass, values: object) -> list[int]:
-    width = len(concepts.instances)
-    if not isinstance(values, list) or len(values) > width:
-        raise BadWitness(f"The witness must list at most {width} instances.")
-    instances = [code(value, width, "an instance") for value in values]
-    if len(set(instances)) < len(instances):
-        raise BadWitness("The witness repeats an instance.")
-    return instances
-
-
 def pattern(concepts: ConceptClass, values: object, length: int) -> list[int]:
     if not isinstance(values, list) or len(values) != length:
         raise BadWitness("A pattern of the witness must have one label for each of its instances.")
-    return [code(value, len(concepts.labels), "a label") for value in values]
+    if not all(is_code(value, len(concepts.labels)) for value in values):
+        raise BadWitness("The witness names a label that the class does not have.")
+    return values
 
 
 def opposite_patterns(concepts: ConceptClass, witness: Witness) -> tuple[list[int], list[int], list[int]]:
     """The instances, f and g of a witness whose two patterns differ everywhere."""
     listed, first, second = fields(witness, "instances", "f", "g")
-    instances = distinct_instances(concepts, listed)
+    instances = instance_list(concepts, listed)
     f, g = pattern(concepts, first, len(instances)), pattern(concepts, second, len(instances))
     if any(map(int.__eq__, f, g)):
         raise BadWitness("The patterns f and g must differ at every instance.")
     return instances, f, g
+
+
+def tree_depth(
+    concepts: ConceptClass,
+    tree: Witness,
+    branches: Callable[[Witness, Indices], list[tuple[Witness, Indices]]],
+) -> int:
+    """The depth of a complete tree whose every path some concept follows.
+
+    `branches` checks an inner node, and shares out among its subtrees the rows that reach it. So no level is
+    wider than the class, whatever the witness holds.
+    """
+    level, depth = [(tree, np.arange(len(concepts)))], 0
+    while any(node != {} for node, _ in level):
+        level = [branch for node, rows in level for branch in branches(node, rows)]
+        if not all(len(rows) for _, rows in level):
+            raise BadWitness("A path of the tree agrees with no concept.")
+        depth += 1
+    return depth

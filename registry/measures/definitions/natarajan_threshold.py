@@ -1,5 +1,6 @@
+"""The Natarajan threshold dimension, NT."""
+
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
@@ -8,12 +9,11 @@ from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relat
 from registry.measures.interval import Witness
 from registry.measures.pattern_lines import pattern_lines
 from registry.measures.search import Search
-from registry.measures.splitter import Splitter, bitset, members
-from registry.measures.unwinding import Call, unwind
+from registry.measures.splitting.chains import Chains
+from registry.measures.splitting.splitter import Splitter
 from registry.measures.witness_parts import opposite_patterns
 
-Steps = list[tuple[int, int]]
-"""The instances of a chain with f's labels, last first."""
+_GREEDY_STARTS = 64
 
 
 @DIMENSIONS.add
@@ -41,23 +41,17 @@ class NatarajanThreshold(Dimension):
 
     def search(self, concepts: ConceptClass, search: Search) -> None:
         search.at_least(0, {"instances": [], "f": [], "g": []})
-        splitter = Splitter(concepts.table, search)
-        if search.open and not search.lower:
-            instance = int((concepts.table[0] != concepts.table[1]).argmax())
-            g, f = concepts.table[:2, instance].tolist()
-            search.at_least(1, {"instances": [instance], "f": [f], "g": [g]})
-        if search.open:
-            search.at_most(_counting_bound(splitter))
-        # Greedy chains come first: every length that they reach is one that need not be searched for.
-        for exhaustive in (False, True):
-            for start in range(len(concepts)):
-                if not search.open:
-                    return
-                chains = _Chains(splitter, start, exhaustive)
-                while search.open and (steps := chains.find(int(search.lower) + 1)) is not None:
-                    instances, f = map(list, zip(*reversed(steps), strict=True))
-                    g = concepts.table[start, instances].tolist()
-                    search.at_least(len(steps), {"instances": instances, "f": f, "g": g})
+        if not search.open:
+            return
+        splitter = Splitter.of(concepts, search)
+        search.at_most(_counting_bound(splitter))
+        for start, end, exhaustive in _ends(splitter, search):
+            chains = Chains(splitter, start, end, exhaustive)
+            while search.open and (instances := chains.find(int(search.lower) + 1)):
+                f, g = concepts.table[[end, start]][:, instances].tolist()
+                search.at_least(len(instances), {"instances": instances, "f": f, "g": g})
+            if not search.open:
+                return
         search.at_most(search.lower)
 
     def check(self, concepts: ConceptClass, witness: Witness) -> int:
@@ -88,73 +82,18 @@ def _counting_bound(splitter: Splitter) -> int:
     return min(len(splitter.instances), 2 * second_largest)
 
 
-class _Chains:
-    """The chains whose first concept, which gives g, is the row `start`.
+def _ends(splitter: Splitter, search: Search) -> Iterator[tuple[int, int, bool]]:
+    """Pairs of rows far enough apart for a longer chain, and whether to search between them exhaustively.
 
-    A state is the set of concepts that follow f so far, and the set of instances that are still free: those
-    at which every concept of the chain so far follows g. More of either is never worse.
+    Greedy chains to each row's farthest come first: a length that they reach need not be searched for.
     """
-
-    def __init__(self, splitter: Splitter, start: int, exhaustive: bool) -> None:
-        self.splitter = splitter
-        self.exhaustive = exhaustive
-        self.g: list[int] = splitter.table[start].tolist()
-        self.agreement = cache(lambda row: bitset(splitter.table[row] == splitter.table[start]))
-        self.too_long: dict[tuple[int, int], int] = {}
-
-    def find(self, length: int) -> Steps | None:
-        """A chain of at least this length."""
-        free = sum(1 << instance for instance in self.splitter.instances)
-        return unwind(self._extend(self.splitter.everything, free, length))
-
-    def _extend(self, concepts: int, free: int, length: int) -> Call[Steps | None]:
-        for instance, cell, still_free in self._moves(concepts, free, max(length, 1)):
-            if self.too_long.get((cell, still_free), length) >= length or length <= 1:
-                steps: Steps | None = yield self._extend(cell, still_free, length - 1)
-                if steps is not None:
-                    steps.append((instance, self.splitter.label(cell, instance)))
-                    return steps
-            if not self.exhaustive:
+    table = splitter.table[:, splitter.instances]
+    for start, row in enumerate(table[:_GREEDY_STARTS]):
+        yield start, int((table != row).sum(axis=1).argmax()), False
+    for start, row in enumerate(table):
+        search.tick()
+        distances = (table[:start] != row).sum(axis=1)
+        for end in np.argsort(-distances, kind="stable").tolist():
+            if distances[end] <= search.lower:
                 break
-        if length <= 0:
-            return []
-        self.too_long[concepts, free] = length
-        self.splitter.need(len(self.too_long))
-        return None
-
-    def _moves(self, concepts: int, free: int, length: int) -> Iterator[tuple[int, int, int]]:
-        """Each next instance with its cell and what stays free, but for those that another one beats."""
-        splitter, largest, cells = self.splitter, [], {}
-        for instance in members(free):
-            size = 0
-            for cell in splitter.every_cell(concepts, instance):
-                if splitter.label(cell, instance) != self.g[instance]:
-                    size = size or cell.bit_count()
-                    if cell.bit_count() >= length:
-                        cells[cell] = instance
-                    if cell.bit_count() < max(length, 2):
-                        break
-            if size:
-                largest.append(size)
-            else:
-                free ^= 1 << instance
-        # The i-th instance from the end of a chain has i concepts that follow f.
-        largest.sort()
-        if len(largest) < length or any(size <= i for i, size in enumerate(largest[-length:])):
-            return
-        for cell in _maximal(list(cells)):
-            options = set()
-            for row in members(cell):
-                splitter.allowance.tick()
-                options.add(free & self.agreement(row))
-            for still_free in _maximal([option for option in options if option.bit_count() >= length - 1]):
-                yield cells[cell], cell, still_free
-
-
-def _maximal(sets: list[int]) -> Iterator[int]:
-    """Those that lie in no other, largest first."""
-    kept: list[int] = []
-    for bits in sorted(sets, key=lambda bits: (-bits.bit_count(), bits)):
-        if all(bits & other != bits for other in kept):
-            kept.append(bits)
-            yield bits
+            yield start, end, True

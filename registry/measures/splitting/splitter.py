@@ -1,15 +1,15 @@
 """Sets of concepts as Python integers, and their cells at each instance, however many labels it has."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from hashlib import blake2b
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from registry.classes import ConceptClass
 from registry.classes.arrays import Codes
 from registry.measures.search import OutOfTime
+from registry.measures.shattering.columns import Columns
 
 _MASKS = 32
 """How many of an instance's labels get a stored mask. The rest are found by scanning."""
@@ -26,6 +26,10 @@ class Allowance(Protocol):
         """Raise `OutOfTime` when it is spent."""
 
 
+Split = tuple[int, list[int], int]
+"""An instance, its cells of two concepts or more, largest first, and the number of single concepts."""
+
+
 class _Column(NamedTuple):
     masks: list[int]
     rest: int
@@ -34,30 +38,21 @@ class _Column(NamedTuple):
 
 
 class Splitter:
-    """Splits sets of a table's rows, which must be distinct. Bit i of a set stands for row i."""
+    """Splits sets of a table's rows, which `instances` must tell apart. Bit i of a set stands for row i."""
 
-    def __init__(self, table: Codes, allowance: Allowance) -> None:
+    def __init__(self, table: Codes, instances: list[int], allowance: Allowance) -> None:
         self.table = table
+        self.instances = instances
         self.allowance = allowance
         self.everything = (1 << len(table)) - 1
         self._columns: dict[int, _Column] = {}
         self._set_bytes = len(table) // 7 + _ENTRY_BYTES
         self._kept = 0
 
-    @cached_property
-    def instances(self) -> list[int]:
-        """The first of each group of instances that split the table alike, but for the constant ones."""
-        height = len(self.table)
-        rows, first_row = np.arange(height), np.empty(int(self.table.max()) + 1, np.intp)
-        groups: dict[bytes, int] = {}
-        for instance, strided in enumerate(self.table.T):
-            self.allowance.tick()
-            column = strided.astype(np.intp)
-            first_row[column] = height
-            np.minimum.at(first_row, column, rows)
-            if (partition := first_row[column].astype(np.int32)).any():
-                groups.setdefault(blake2b(partition.tobytes()).digest(), instance)
-        return list(groups.values())
+    @classmethod
+    def of(cls, concepts: ConceptClass, allowance: Allowance) -> "Splitter":
+        """For a whole class, with one instance for each way to split it."""
+        return cls(concepts.table, Columns(concepts, allowance.tick).instances, allowance)
 
     def cells(self, concepts: int, instance: int, least: int = 2) -> list[int]:
         """The cells with at least `least` concepts, largest first. See `every_cell` for single ones."""
@@ -83,9 +78,9 @@ class Splitter:
         cells = self.cells(concepts, instance)
         return cells, (concepts - sum(cells)).bit_count()
 
-    def splits(self, concepts: int, instances: Iterable[int]) -> list[tuple[int, list[int], int]]:
-        """Each different way in which these instances split a set: (instance, cells, single concepts)."""
-        found: dict[frozenset[int], tuple[int, list[int], int]] = {}
+    def splits(self, concepts: int, instances: Iterable[int]) -> list[Split]:
+        """Each different way in which these instances split a set."""
+        found: dict[frozenset[int], Split] = {}
         held = 0
         for instance in instances:
             cells, singles = self.split(concepts, instance)
@@ -98,8 +93,18 @@ class Splitter:
         """The label that a cell of this instance gives it."""
         return int(self.table.item(cell.bit_length() - 1, instance))
 
+    def by_label(self, cells: Iterable[int], instance: int) -> list[tuple[int, int]]:
+        """Cells of this instance as (label, cell), labels ascending."""
+        return sorted((self.label(cell, instance), cell) for cell in cells)
+
     def with_label(self, concepts: int, instance: int, label: int) -> int:
         return concepts & bitset(self.table[:, instance] == label)
+
+    def parting(self, concepts: int) -> int:
+        """An instance that splits a set of two concepts or more."""
+        first, last = (concepts & -concepts).bit_length() - 1, concepts.bit_length() - 1
+        differ = self.table[first, self.instances] != self.table[last, self.instances]
+        return self.instances[differ.argmax()]
 
     def keep(self, sets: int = 1) -> None:
         """Count sets that go into a memo table. The search ends when they fill its memory."""

@@ -1,0 +1,92 @@
+"""The bandit Littlestone dimension."""
+
+from registry.classes import ConceptClass
+from registry.measures.dimension import DIMENSIONS, Dimension, Relation
+from registry.measures.search import Search
+from registry.measures.splitting.borrowing import borrow, is_binary
+from registry.measures.splitting.splitter import Split, Splitter
+from registry.measures.splitting.unwinding import Call, unwind
+
+
+@DIMENSIONS.add
+class BanditLittlestone(Dimension):
+    """The mistakes that can be forced on a learner who hears only right or wrong, and sees no sequence.
+
+    The value of V is the max over the instances that split it of the min over their cells W of
+    1 + value(V without W). It has no witness: the adversary's tree has a branch for every guess, and so
+    grows like a factorial of the number of labels.
+    """
+
+    name = "bandit_littlestone"
+    witnessed_end = None
+    after = ("littlestone",)
+    relations = (
+        Relation("littlestone", "bandit_littlestone"),
+        Relation("bandit_littlestone", "littlestone", holds_for=is_binary),
+    )
+
+    def ceiling(self, concepts: ConceptClass) -> int:
+        return min(len(concepts) - 1, (len(concepts.labels) - 1) * len(concepts.instances))
+
+    def search(self, concepts: ConceptClass, search: Search) -> None:
+        if not search.open:
+            return
+        if concepts.is_binary:
+            borrow("littlestone", concepts, search, lambda tree: None)
+            return
+        guesses = _Guesses(Splitter.of(concepts, search))
+        everything, instances = guesses.splitter.everything, guesses.splitter.instances
+        lower, upper = _by_counting(everything, guesses.splitter.splits(everything, instances))
+        search.at_least(lower)
+        search.at_most(upper)
+        while search.open:
+            if unwind(guesses.forces(everything, instances, int(search.lower) + 1)):
+                search.at_least(search.lower + 1)
+            else:
+                search.at_most(search.lower)
+
+
+class _Guesses:
+    def __init__(self, splitter: Splitter) -> None:
+        self.splitter = splitter
+        self._ends: dict[int, tuple[int, int]] = {}
+
+    def forces(self, concepts: int, instances: list[int], mistakes: int) -> Call[bool]:
+        """Whether this many mistakes can be forced. `instances` include all that split the set."""
+        lower, upper = self._ends.get(concepts) or (0, concepts.bit_count() - 1)
+        if not lower < mistakes <= upper:
+            return mistakes <= lower
+        splits = self.splitter.splits(concepts, instances)
+        if concepts not in self._ends:
+            lower, upper = _by_counting(concepts, splits)
+            self.splitter.keep()
+        if lower < mistakes <= upper:
+            instances = [instance for instance, _, _ in splits]
+            for instance in [instance for instance, _, _ in sorted(splits, key=_largest)]:
+                for cell in self.splitter.every_cell(concepts, instance):
+                    if not (yield self.forces(concepts - cell, instances, mistakes - 1)):
+                        break
+                else:
+                    lower = mistakes
+                    break
+            else:
+                upper = mistakes - 1
+        self._ends[concepts] = lower, upper
+        return mistakes <= lower
+
+
+def _largest(split: Split) -> int:
+    return split[1][0].bit_count() if split[1] else 1
+
+
+def _by_counting(concepts: int, splits: list[Split]) -> tuple[int, int]:
+    """Ends from the sizes of the cells alone.
+
+    The adversary can deny all labels of one instance but the last. The learner can guess the largest cell,
+    and so rule out its share of the concepts with each mistake.
+    """
+    ways = [len(cells) + singles for _, cells, singles in splits]
+    most, upper, size = max(ways), 1, concepts.bit_count() - min(map(_largest, splits))
+    while size > most:
+        upper, size = upper + 1, size - -(-size // most)
+    return most - 1, min(upper + size - 1, sum(ways) - len(ways))

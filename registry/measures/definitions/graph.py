@@ -1,0 +1,69 @@
+"""The graph dimension, G."""
+
+from registry.classes import ConceptClass
+from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relation
+from registry.measures.interval import Witness
+from registry.measures.pattern_lines import pattern_lines
+from registry.measures.search import Search
+from registry.measures.shattering.climb import climb, depth_ceiling
+from registry.measures.shattering.examples import instance_list
+from registry.measures.splitting.borrowing import borrow, is_binary
+from registry.measures.splitting.cubes import shattered, sides_for
+from registry.measures.splitting.splitter import Splitter
+from registry.measures.witness_parts import fields, pattern
+
+
+@DIMENSIONS.add
+class Graph(Dimension):
+    """G: the largest set with a pattern f such that each subset is exactly where some concept agrees with f.
+
+    The witness is `{"instances": [...], "f": [...]}`.
+    """
+
+    name = "graph"
+    after = ("level_littlestone", "vc", "ds")
+    relations = (Relation("ds", "graph"), Relation("graph", "level_littlestone", holds_for=is_binary))
+
+    def ceiling(self, concepts: ConceptClass) -> int:
+        return depth_ceiling(concepts)
+
+    def search(self, concepts: ConceptClass, search: Search) -> None:
+        def first_row(instances: list[int]) -> Witness:
+            return {"instances": instances, "f": concepts.table[0, instances].tolist()}
+
+        def find(size: int) -> Witness:
+            candidates = [
+                (instance, [cell, splitter.everything - cell])
+                for instance, cells in sides_for(splitter, size)
+                # Of two cells that make up the class, one is the other's complement.
+                for cell in (cells[:1] if len(cells) == 2 and sum(cells) == splitter.everything else cells)
+            ]
+            if (found := shattered(splitter, candidates, size)) is None:
+                return None
+            return {
+                "instances": [instance for instance, _, _ in found],
+                "f": [splitter.label(cell, instance) for instance, cell, _ in found],
+            }
+
+        search.at_least(0, first_row([]))
+        if concepts.is_binary:
+            borrow("level_littlestone", concepts, search, first_row)
+        else:
+            splitter = Splitter.of(concepts, search)
+            climb(search, find)
+
+    def check(self, concepts: ConceptClass, witness: Witness) -> int:
+        listed, f = fields(witness, "instances", "f")
+        instances = instance_list(concepts, listed)
+        agreements = concepts.table[:, instances] == pattern(concepts, f, len(instances))
+        if len({agreement.tobytes() for agreement in agreements}) < 2 ** len(instances):
+            raise BadWitness("For some subset of the instances, no concept agrees with f exactly there.")
+        return len(instances)
+
+    def explain(self, concepts: ConceptClass, witness: Witness) -> list[str]:
+        if not witness["instances"]:
+            return ["No instance splits the class."]
+        return [
+            "For each subset of these instances, some concept agrees with f there and on none of the others:",
+            *pattern_lines(concepts, witness["instances"], {"f": witness["f"]}),
+        ]

@@ -1,0 +1,125 @@
+"""Orders of the instances on which a learner stays within a number of mistakes."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from registry.measures.search import OutOfTime
+from registry.measures.splitting.directing import SelfDirection
+from registry.measures.splitting.unwinding import Call, unwind
+
+Goal = Any
+"""True, False, a leaf (V, r) for "learn V within r more mistakes", or (`all` or `any`, a set of goals)."""
+
+_DEEPEST_GOAL = 100
+
+
+class Orders:
+    """A depth-first search over what is left to achieve, which many beginnings of an order share.
+
+    Playing an instance turns a leaf (V, r) into: one cell within r, and the others within r - 1. A leaf is
+    false when even a self-directed learner needs more.
+    """
+
+    def __init__(self, direction: SelfDirection) -> None:
+        self.direction = direction
+        self.splitter = direction.splitter
+        self._after: dict[tuple[Goal, int], Goal] = {}
+        self._hopeless: set[Goal] = set()
+
+    def find(self, mistakes: int) -> list[int] | None:
+        """The beginning of an order that needs at most this many mistakes, however it goes on."""
+        goal = self._leaf(self.splitter.everything, mistakes)
+        return None if goal is False else unwind(self._finish(goal, self.splitter.instances))
+
+    def _finish(self, goal: Goal, unplayed: list[int]) -> Call[list[int] | None]:
+        played: list[int] = []
+        goal, unplayed = self._play_safe(goal, unplayed, played)
+        if goal is True:
+            return played
+        if goal in self._hopeless:
+            return None
+        options = [(after, x) for x in unplayed if (after := self._advance(goal, x)) is not False]
+        for after, instance in sorted(options, key=lambda option: _weight(option[0])):
+            rest = yield self._finish(after, [x for x in unplayed if x != instance])
+            if rest is not None:
+                return [*played, instance, *rest]
+        self._hopeless.add(goal)
+        self.splitter.keep(len(set(_leaves(goal))))
+        return None
+
+    def _play_safe(self, goal: Goal, unplayed: list[int], played: list[int]) -> tuple[Goal, list[int]]:
+        """Play every instance that only cuts off cells too small to matter, since it cannot hurt."""
+        cells, before = self.splitter.cells, None
+        while goal is not True and goal != before:
+            before, risky, leaves = goal, [], set(_leaves(goal))
+            for instance in unplayed:
+                if any(len(cells(concepts, instance, 1 << r)) > 1 for concepts, r in leaves):
+                    risky.append(instance)
+                elif (after := self._advance(goal, instance)) != goal:
+                    played.append(instance)
+                    goal, leaves = after, set(_leaves(after))
+                    if goal is True:
+                        break
+            unplayed = risky
+        return goal, unplayed
+
+    def _advance(self, goal: Goal, instance: int) -> Goal:
+        if (goal, instance) not in self._after:
+            head, tail = goal
+            if head in (all, any):
+                after = _join(head, (self._advance(part, instance) for part in tail))
+            else:
+                after = self._split(head, tail, instance)
+            self._after[goal, instance] = after
+            self.splitter.keep(4)
+        return self._after[goal, instance]
+
+    def _split(self, concepts: int, mistakes: int, instance: int) -> Goal:
+        cells = self.splitter.cells(concepts, instance, 1 << mistakes)
+        spared = [cell.bit_count() < 2 << mistakes or (cell, mistakes) for cell in cells]
+        if len(cells) < 2:
+            return spared[0] if cells else True
+        charged = [self._leaf(cell, mistakes - 1) for cell in cells]
+        self.splitter.need(len(cells) ** 2)
+        return _join(
+            any, (_join(all, [*charged[:i], spared[i], *charged[i + 1 :]]) for i in range(len(cells)))
+        )
+
+    def _leaf(self, concepts: int, mistakes: int) -> Goal:
+        if concepts.bit_count() < 2 << mistakes:
+            return True
+        return self.direction.within(concepts, mistakes) and (concepts, mistakes)
+
+
+def _join(kind: Any, goals: Iterable[Goal]) -> Goal:
+    neutral, parts = kind is all, set()
+    for goal in goals:
+        if isinstance(goal, bool):
+            if goal != neutral:
+                return goal
+        elif goal[0] is kind:
+            parts.update(goal[1])
+        else:
+            parts.add(goal)
+    if len(parts) < 2:
+        return parts.pop() if parts else neutral
+    return kind, frozenset(parts)
+
+
+def _leaves(goal: Goal) -> Iterator[tuple[int, int]]:
+    level = [] if goal is True else [goal]
+    for _ in range(_DEEPEST_GOAL):
+        yield from (part for part in level if part[0] not in (all, any))
+        if not (level := [part for head, tail in level if head in (all, any) for part in tail]):
+            return
+    raise OutOfTime  # the stack has no room for the functions that walk it
+
+
+def _weight(goal: Goal) -> int:
+    """A guess at how hard a goal is: how far its sets are from the size at which they are trivial."""
+    if goal is True:
+        return 0
+    head, tail = goal
+    if head in (all, any):
+        return (sum if head is all else min)(map(_weight, tail))  # type: ignore[operator,no-any-return]
+    return int(head.bit_count() << 10 >> tail) ** 2
