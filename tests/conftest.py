@@ -1,6 +1,10 @@
+import json
+import os
+import uuid
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -17,7 +21,61 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public data files, which is not part of the project."""
-    folder = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("the public data files are not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def postgres_url():
+    """A new, empty database on the server that REGISTRY_TEST_POSTGRES names."""
+    server = os.environ.get("REGISTRY_TEST_POSTGRES")
+    if not server:
+        pytest.skip("set REGISTRY_TEST_POSTGRES to a server's URL to run the PostgreSQL tests")
+    import psycopg
+
+    name = f"registry_test_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """Where a registry is yet to be made, on each back end in turn."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_url")
+    return str(tmp_path / "registry.db")
+
+
+@pytest.fixture
+def reg(location):
+    from registry import Registry
+
+    return Registry(location)
+
+
+@pytest.fixture
+def cli(location, tmp_path, monkeypatch):
+    """Runs `registry ...` on `location`, from an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return Cli(location)
+
+
+class Cli:
+    def __init__(self, location):
+        self.location = str(location)
+
+    def __call__(self, *arguments, status=0, input=None):
+        from registry.cli import main
+
+        result = CliRunner().invoke(main, ["--db", self.location, *map(str, arguments)], input=input)
+        assert result.exit_code == status, result.output
+        assert "This is a bug" not in result.stderr, result.stderr
+        assert isinstance(result.exception, SystemExit | None), result.exception
+        return result
+
+    def json(self, *arguments, status=0):
+        return json.loads(self(*arguments, "--json", status=status).stdout)
