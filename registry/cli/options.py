@@ -16,7 +16,7 @@ def commas(context: click.Context, option: click.Parameter, given: tuple[str, ..
 
 
 def _horizons(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
-    return [click.IntRange(min=1).convert(part, option, context) for part in commas(context, option, given)]
+    return [click.IntRange(min=1)(part, option, context) for part in commas(context, option, given)]
 
 
 def _parameters(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:

@@ -65,6 +65,10 @@ class Grid:
         self.protocols = filters.protocols or tuple(dict.fromkeys(["full", *implied]))
         self._named = named
 
+    @property
+    def entrants(self) -> list[Entrant[Any]]:
+        return [seat.entrant for seat in self.learners] + [seat.entrant for seat in self.adversaries]
+
     def dimensions_needed(self, concepts: AnyClass) -> list[str]:
         if not isinstance(concepts, ConceptClass):
             return []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
+from functools import partial
 
 from registry.classes import ConceptClass
 from registry.errors import RegistryError
@@ -82,7 +83,7 @@ def measure_stored(
                     f"{job.dimension} of {job.class_name}", total - len(waiting) - len(running) - 1, total
                 )
                 arguments = job.concepts, job.dimension, known[job.class_id], budget, memory
-                running[workers.submit(search_one, *arguments)] = job
+                running[workers.submit(partial(search_one, *arguments))] = job
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 if collect(future):
                     raise KeyboardInterrupt

@@ -8,15 +8,16 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from types import FrameType
 
 from registry.games import Match, Outcome, play
-from registry.runs.workers import WorkerLost, Workers
+from registry.runs.workers import WorkerLost, WorkerOverdue, Workers
 from registry.user_code import location
 
 _SLICE_SECONDS = 0.5
 _GRACE_SECONDS = 10.0  # for a worker to start, before a task that ignores its alarm is killed
-_LARGEST_BATCH = 2000
+_SMALLEST_BATCH, _LARGEST_BATCH = 4, 2000
 
 Played = list[tuple[int, Outcome]]
 
@@ -31,37 +32,32 @@ def play_all(
     """Outcomes with the positions of their matches, as they come. An empty list comes while none does."""
     waiting = deque(range(len(matches)))
     suspects: deque[int] = deque()  # they were in a batch that was lost, so each now goes alone
-    running: dict[Future[list[Outcome]], tuple[list[int], float]] = {}
-    size = 4
+    running: dict[Future[list[Outcome]], list[int]] = {}
+    limit = None if timeout is None else timeout + _SLICE_SECONDS + _GRACE_SECONDS
+    size = _SMALLEST_BATCH
     while waiting or suspects or running:
-        while (waiting or suspects) and len(running) < workers.capacity:
-            share = min(size, -(-len(waiting) // workers.capacity))
+        capacity = workers.capacity
+        while (waiting or suspects) and len(running) < capacity:
+            share = min(size, -(-len(waiting) // capacity))
             batch = [suspects.popleft()] if suspects else [waiting.popleft() for _ in range(share)]
-            future = workers.submit(play_some, [matches[position] for position in batch], budget, timeout)
-            running[future] = batch, time.monotonic()
-        wait(running, _SLICE_SECONDS, FIRST_COMPLETED)
+            task = partial(play_some, [matches[position] for position in batch], budget, timeout)
+            running[workers.submit(task, limit)] = batch
         played: Played = []
-        for future, (batch, started) in list(running.items()):
-            seconds = time.monotonic() - started
-            if future.done():
-                try:
-                    outcomes, lost = workers.result(future), None
-                except WorkerLost:
-                    outcomes, lost = [], Outcome("failed", "its worker process died", seconds)
-            elif timeout is not None and seconds > timeout + _SLICE_SECONDS + _GRACE_SECONDS:
-                workers.stop(future)
-                outcomes, lost = [], Outcome("timeout", f"still playing after {timeout:g} s", seconds)
+        for future in wait(running, _SLICE_SECONDS, FIRST_COMPLETED).done:
+            batch = running.pop(future)
+            try:
+                outcomes = workers.result(future)
+            except WorkerLost as loss:
+                if len(batch) > 1:
+                    suspects += batch
+                elif isinstance(loss, WorkerOverdue) and timeout:
+                    played.append((batch[0], _timed_out(timeout)))
+                else:
+                    played.append((batch[0], Outcome("failed", "the process that played it died")))
             else:
-                continue
-            del running[future]
-            if lost is None:
                 played += zip(batch, outcomes, strict=False)
                 waiting.extendleft(reversed(batch[len(outcomes) :]))
-                size = min(_LARGEST_BATCH, max(4, 2 * len(outcomes)))
-            elif len(batch) == 1:
-                played.append((batch[0], lost))
-            else:
-                suspects += batch
+                size = min(_LARGEST_BATCH, max(_SMALLEST_BATCH, 2 * len(outcomes)))
         yield played
 
 
@@ -82,7 +78,11 @@ def _play_within(match: Match, budget: float, timeout: float) -> Outcome:
         with _alarm(timeout):
             return play(match, budget)
     except _Overdue as overdue:
-        return Outcome("timeout", f"still playing after {timeout:g} s{location(overdue)}", timeout)
+        return _timed_out(timeout, location(overdue))
+
+
+def _timed_out(timeout: float, where: str = "") -> Outcome:
+    return Outcome("timeout", f"still playing after {timeout:g} s{where}", timeout)
 
 
 @contextmanager

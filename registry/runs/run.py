@@ -84,9 +84,7 @@ def run_grid(database: Database, filters: Filters, seeds: int, options: RunOptio
 
 def workers_for(grid: Grid, options: RunOptions) -> Workers:
     """Code from a user's file, and any game with a time limit, plays in a process that can be lost."""
-    from_files = any(
-        not isinstance(seat.entrant.origin, type) for seat in [*grid.learners, *grid.adversaries]
-    )
+    from_files = any(not isinstance(entrant.origin, type) for entrant in grid.entrants)
     return open_workers(options.jobs, options.scheduler, isolated=from_files or options.timeout is not None)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import Connection, delete, func, insert, select
 
 from registry.classes import AnyClass, Sequence
@@ -111,7 +112,7 @@ def _save_batch(connection: Connection, ended: list[Ended], budget: float, force
 
 def _plain(score: Score | None) -> Iterable[Any]:
     """SQLite would store a numpy integer as a blob."""
-    return _NO_SCORE if score is None else [v.item() if hasattr(v, "item") else v for v in score]
+    return _NO_SCORE if score is None else [v.item() if isinstance(v, np.generic) else v for v in score]
 
 
 def _as_text(reason: str | None) -> str | None:

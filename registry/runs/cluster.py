@@ -1,0 +1,95 @@
+"""Tasks on an existing Dask cluster.
+
+Each thread of a Dask worker runs its tasks in a child process. So time limits work as they do locally,
+games share no state between threads, and a player that crashes cannot take the cluster's workers down.
+"""
+
+import multiprocessing
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from typing import Any
+
+from registry import __version__
+from registry.errors import RegistryError
+from registry.notes import note
+from registry.runs.workers import LocalProcesses, Result, WorkerLost, Workers, pack
+
+_CONNECT_SECONDS = 10
+_RECOUNT_SECONDS = 2
+
+_children: dict[tuple[str, int], LocalProcesses] = {}
+"""On a Dask worker: the child of each run and thread."""
+
+
+class DaskCluster(Workers):
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise RegistryError('--scheduler needs Dask: pip install ".[cluster]".') from error
+        self._address, self._run = address, uuid.uuid4().hex
+        self._lost = distributed.KilledWorker
+        try:
+            self._client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise RegistryError(f"Cannot reach a Dask scheduler at {address}. Is it running?") from error
+        self._executor = self._client.get_executor(pure=False)
+        self._threads, self._counted_at = 0, float("-inf")
+        if self.capacity > self._threads:
+            note("The cluster has no workers yet. Waiting for them.")
+
+    @property
+    def capacity(self) -> int:
+        """One task for each thread. Workers come and go, as under SLURM, so they are counted again."""
+        if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
+            try:
+                self._threads = sum(self._client.nthreads().values())
+            except (OSError, AttributeError, RuntimeError) as error:
+                raise self._disconnected() from error
+            self._counted_at = time.monotonic()
+        return max(1, self._threads)
+
+    def submit(self, task: Callable[[], Result], limit: float | None = None) -> Future[Result]:
+        future: Future[Result] = self._executor.submit(_in_child, self._run, __version__, pack(task), limit)
+        return future
+
+    def result(self, future: Future[Result]) -> Result:
+        try:
+            return future.result()
+        except self._lost as error:  # Dask has already tried it again on other workers
+            raise WorkerLost from error
+        except (CancelledError, OSError) as error:
+            raise self._disconnected() from error
+
+    def interrupt(self) -> None:
+        self._on_every_worker("interrupt")
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False)
+        self._on_every_worker("close")
+        self._client.close()
+
+    def _on_every_worker(self, action: str) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.run(_tell_children, self._run, action, on_error="ignore")
+
+    def _disconnected(self) -> RegistryError:
+        return RegistryError(f"Lost the Dask scheduler at {self._address}. Finished results are stored.")
+
+
+def _in_child(run: str, version: str, task: Callable[[], Result], limit: float | None) -> Result:
+    if version != __version__:
+        raise RegistryError(f"A Dask worker has version {__version__}. Install {version} on all of them.")
+    multiprocessing.current_process().daemon = False  # Dask's workers are daemons, which may have no child
+    child = _children.setdefault((run, threading.get_ident()), LocalProcesses(1))
+    return child.result(child.submit(task, limit))
+
+
+def _tell_children(run: str, action: str) -> None:
+    for key in [key for key in list(_children) if key[0] == run]:
+        getattr(_children.pop(key) if action == "close" else _children[key], action)()
