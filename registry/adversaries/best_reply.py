@@ -6,7 +6,9 @@ from copy import copy
 from typing import Generic, NamedTuple, TypeVar
 
 from registry.games import TIE, Arena, Learner
+from registry.games.losses import BadMove
 from registry.games.losses.zero_one import ZeroOne
+from registry.games.referee import Foul
 from registry.measures.allowance import Allowance
 
 State = TypeVar("State")
@@ -55,7 +57,10 @@ def best_reply(
     while True:
         steps = 0.0
         for now in range(len(labels), last + 1):
-            chances = admit(learner.predict(sequence[now]), learner.deterministic)
+            try:
+                chances = admit(learner.predict(sequence[now]), learner.deterministic)
+            except BadMove as move:
+                raise Foul(learner, f"{move} in round {now + 1}", learner.predict) from None
             options = moves(state, now)
             steps += max(round_steps, len(chances) / _LABELS_A_STEP)
             if now == last:

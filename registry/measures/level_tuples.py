@@ -69,7 +69,7 @@ class LevelTuples:
     def shattered(
         self, tuples: Indices, labels: Codes, sets: Indices, allowance: Allowance
     ) -> NDArray[np.bool_]:
-        """Whether each tuple is level-shattered by its set of concepts, whose labels are `labels[kind, set]`."""
+        """Whether each tuple is level-shattered by its set of concepts, labelled `labels[kind, set]`."""
         width = labels.shape[2]
         shifts = self._label_bits[tuples].max(axis=0, initial=0).tolist()
         key_type = np.int32 if sum(shifts) < 32 else np.int64 if sum(shifts) < 64 else object

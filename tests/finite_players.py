@@ -1,0 +1,33 @@
+"""Every registered player of the finite full-information game, so that a new one inherits the contract."""
+
+from hypothesis import strategies as st
+
+from registry.adversaries import ADVERSARIES
+from registry.learners import LEARNERS
+from tests.strategies import classes_with_sequences
+
+
+def _finite(catalog):
+    return [
+        n for n, kind in catalog.built_in.items() if "zero-one" in kind.losses and "full" in kind.protocols
+    ]
+
+
+LEARNER_SPECS = [*_finite(LEARNERS), "shatter-halving:conservative=true"]
+ADVERSARY_SPECS = [*_finite(ADVERSARIES), "level-tree:path=random", "branching-tree:path=random"]
+
+
+def kind_of(spec, catalog=LEARNERS):
+    return catalog[spec.partition(":")[0]]
+
+
+@st.composite
+def labelled_games(draw, **sizes):
+    """A class, a sequence, and the labels of a concept with a few replaced, also by one outside the class."""
+    concepts, sequence = draw(classes_with_sequences(**sizes))
+    random = draw(st.randoms(use_true_random=True))
+    row, noise = random.choice(concepts.table.tolist()), random.choice([0, 0.2, 0.6])
+    labels = [
+        random.randint(0, len(concepts.labels)) if random.random() < noise else row[x] for x in sequence
+    ]
+    return concepts, sequence, labels
