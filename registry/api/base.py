@@ -33,6 +33,10 @@ class Base:
     def __repr__(self) -> str:
         return f"Registry({self._database.name!r})"
 
+    def upgrade(self) -> bool:
+        """Bring a database that an older version made up to date, and say whether it needed that."""
+        return self._database.upgrade()
+
 
 def filters_from(classes: Any, selection: Selection) -> Filters:
     for key in selection.keys() - Selection.__annotations__.keys():

@@ -14,6 +14,8 @@ from registry.measures.driver import dimension_names
 from registry.measures.search import DEFAULT_MEMORY
 from registry.notes import note
 from registry.runs.demo import load_collection
+from registry.runs.entrants import PlayerChoice
+from registry.runs.learner_check import Finding, check_learner
 from registry.runs.measuring import measure_stored, start_afresh
 from registry.runs.run import RunOptions, RunSummary, run_grid
 from registry.runs.workers import open_workers
@@ -106,6 +108,13 @@ class PlayingMethods(Base):
         return run_grid(
             self._database, filters_from(classes, selection), at_least_one("seeds", seeds), options
         )
+
+    def check_learner(
+        self, learner: PlayerChoice, *, classes: int = 40, timeout: float = 10
+    ) -> list[Finding]:
+        """Test a learner's contract and its guarantee on small classes. It needs no database."""
+        _check_seconds("timeout", timeout)
+        return check_learner(learner, classes, timeout, self._progress)
 
     def demo(self, *, jobs: int = 1) -> RunSummary:
         """Load the bundled classes, and play their realizable games and their labelled sequences."""

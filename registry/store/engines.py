@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
@@ -49,6 +50,19 @@ def _connect(path: Path, access: Access) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """One whole file, also of a database in use, which copying its bytes would not give."""
+    partial = target.with_name(f"{target.name}.partial")
+    try:
+        partial.unlink(missing_ok=True)
+        with closing(_connect(source, "read")) as connection:
+            connection.execute("PRAGMA query_only = OFF")  # it would forbid writing the copy
+            connection.execute("VACUUM INTO ?", [str(partial)])
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:

@@ -1,0 +1,68 @@
+"""The small matches on which a learner is checked, smallest first."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+import numpy as np
+
+from registry.classes import AnyClass, ConceptClass, LinearClass, Sequence
+from registry.classes.families import build_family
+from registry.filters import Filters
+from registry.games import Match
+from registry.measures import measure
+from registry.runs.entrants import PlayerChoice, learner_entrant
+from registry.runs.grid import Grid, Material
+
+_FAMILIES = (
+    *("thresholds:n=3", "thresholds:n=7", "intervals:n=5", "singletons:n=5", "cube:n=3", "cantor:n=3"),
+    *("constants:n=3,labels=5", "level-tree:depth=3", "node-tree:depth=3", "slow-tree:depth=3"),
+)
+_SEQUENCES = ("domain", "hardest", "repeating")
+_SEEDS = 2
+
+
+def trials(learner: PlayerChoice, classes: int) -> list[Match]:
+    """Every built-in adversary on some fixed classes and this many random ones, where the learner applies."""
+    declared = learner_entrant(learner).build()
+    grid = Grid(
+        Filters(learners=(learner,), sequences=_SEQUENCES, protocols=tuple(declared.protocols)), _SEEDS
+    )
+    rng = np.random.default_rng(0)
+    small: list[AnyClass] = []
+    for loss in declared.losses:
+        small += _finite(classes, rng) if loss == ConceptClass.loss else _linear(loss, classes, rng)
+    matches = grid.matches(_material(concepts, grid, rng) for concepts in dict.fromkeys(small))
+    return sorted((match for match in matches if match.contest.setting in declared.settings), key=_size)
+
+
+def _finite(count: int, rng: np.random.Generator) -> Iterator[ConceptClass]:
+    for instances in (1, 2):
+        rows = list(product((0, 1), repeat=instances))
+        yield from (ConceptClass(some) for size in range(len(rows)) for some in combinations(rows, size + 1))
+    for family in _FAMILIES:
+        concepts = build_family(family)
+        assert isinstance(concepts, ConceptClass)
+        yield concepts
+    for _ in range(count):
+        yield ConceptClass(
+            rng.integers(rng.choice([2, 2, 3, 4]), size=(rng.integers(2, 13), rng.integers(1, 6)))
+        )
+
+
+def _linear(loss: str, count: int, rng: np.random.Generator) -> Iterator[LinearClass]:
+    for number in range(max(1, count // 4)):
+        shape = rng.integers(1, 9), 1 if loss == "threshold" else rng.integers(1, 3)
+        yield LinearClass(rng.normal(size=shape) if number % 2 else rng.integers(-2, 3, size=shape), loss)
+
+
+def _material(concepts: AnyClass, grid: Grid, rng: np.random.Generator) -> Material:
+    size = len(concepts.instances)
+    repeating = Sequence("repeating", concepts.domain[rng.integers(size, size=min(size + 2, 6))])
+    known = measure(concepts, grid.dimensions_needed(concepts)) if isinstance(concepts, ConceptClass) else {}
+    return Material(concepts, {repeating.name: repeating}, known)
+
+
+def _size(match: Match) -> tuple[int, int]:
+    concepts = match.contest.concepts
+    table = concepts.table if isinstance(concepts, ConceptClass) else concepts.points
+    return table.size, match.contest.horizon
