@@ -73,6 +73,10 @@ class _Game:
             NO_COINS if self.adversary.deterministic else stream("adversary", contest.key, match.seed)
         )
         self.announced = None if self.adversary.plays == "adaptive" else self._build_sequence()
+        if self.announced is None and self.protocol.learner_orders:
+            raise Foul(
+                self.adversary, f"chooses instances, which in {self.protocol.name} play the learner does"
+            )
 
     def play(self) -> Outcome:
         contest, learner = self.contest, self._fresh_learner()
@@ -92,7 +96,7 @@ class _Game:
         )
         instances, transcript = self._rounds(learner, sequence)
         sequence = self._as_played(sequence, instances, transcript)
-        transcript = self.loss.complete(sequence, transcript)
+        transcript = _asking(self.adversary, self.adversary.label, self.loss.complete, sequence, transcript)
         result = score(self.loss, sequence, transcript, contest.setting)
         if contest.setting == "realizable" and result.best_loss > 0:
             raise Foul(self.adversary, "is realizable, but no concept gives its labels", self.adversary.label)

@@ -16,6 +16,8 @@ class Protocol:
 
     name: ClassVar[str]
     list_size: int = 1
+    learner_orders: ClassVar[bool] = False
+    """Whether the order of the rounds is the learner's, so that no adversary may choose them during play."""
 
     def loss(self, concepts: AnyClass) -> Loss:
         return LOSSES[concepts.loss](concepts)

@@ -4,6 +4,7 @@ from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, Dimension, Relation
 from registry.measures.search import Search
 from registry.measures.splitting.borrowing import borrow, is_binary
+from registry.measures.splitting.guessing import plurality_mistakes
 from registry.measures.splitting.splitter import Split, Splitter
 from registry.measures.splitting.unwinding import Call, unwind
 
@@ -86,7 +87,5 @@ def _by_counting(concepts: int, splits: list[Split]) -> tuple[int, int]:
     and so rule out its share of the concepts with each mistake.
     """
     ways = [len(cells) + singles for _, cells, singles in splits]
-    most, upper, size = max(ways), 1, concepts.bit_count() - min(map(_largest, splits))
-    while size > most:
-        upper, size = upper + 1, size - -(-size // most)
-    return most - 1, min(upper + size - 1, sum(ways) - len(ways))
+    after_one = concepts.bit_count() - min(map(_largest, splits))
+    return max(ways) - 1, min(1 + plurality_mistakes(after_one, max(ways)), sum(ways) - len(ways))

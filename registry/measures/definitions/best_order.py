@@ -41,7 +41,7 @@ class BestOrder(Dimension):
         offer(splitter.instances[::-1])
         orders = Orders(SelfDirection(splitter))
         while search.open:
-            if (beginning := orders.find(int(search.upper) - 1)) is None:
+            if (beginning := orders.find(splitter.everything, int(search.upper) - 1)) is None:
                 search.at_least(search.upper)
             else:
                 offer(beginning)

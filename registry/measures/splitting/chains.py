@@ -50,7 +50,7 @@ class Chains:
 
     def _moves(self, concepts: int, free: int, length: int) -> Iterator[tuple[int, int, int]]:
         """Each next step with its cell and what stays free, but for those that another one beats."""
-        tick = self.splitter.allowance.tick
+        tick = self.splitter.meter.tick
         tick()
         sides = {(concepts & self._f[step], concepts & self._g[step]): step for step in members(free)}
         if not _fills([(g.bit_count(), length - f.bit_count()) for f, g in sides], length):

@@ -32,7 +32,7 @@ def shattered(splitter: Splitter, candidates: list[Sides], size: int) -> list[tu
         tick()
         return all((side & cell).bit_count() >= least for cell in cells)
 
-    tick = splitter.allowance.tick
+    tick = splitter.meter.tick
     return extend([splitter.everything], candidates, size)
 
 

@@ -26,9 +26,9 @@ class Orders:
         self._after: dict[tuple[Goal, int], Goal] = {}
         self._hopeless: set[Goal] = set()
 
-    def find(self, mistakes: int) -> list[int] | None:
+    def find(self, concepts: int, mistakes: int) -> list[int] | None:
         """The beginning of an order that needs at most this many mistakes, however it goes on."""
-        goal = self._leaf(self.splitter.everything, mistakes)
+        goal = self._leaf(concepts, mistakes)
         return None if goal is False else unwind(self._finish(goal, self.splitter.instances))
 
     def _finish(self, goal: Goal, unplayed: list[int]) -> Call[list[int] | None]:
@@ -121,5 +121,5 @@ def _weight(goal: Goal) -> int:
         return 0
     head, tail = goal
     if head in (all, any):
-        return (sum if head is all else min)(map(_weight, tail))  # type: ignore[operator,no-any-return]
+        return sum(map(_weight, tail)) if head is all else min(map(_weight, tail))
     return int(head.bit_count() << 10 >> tail) ** 2

@@ -17,7 +17,7 @@ _ENTRY_BYTES = 200
 """What a memo table spends on an entry, besides the bits of its key."""
 
 
-class Allowance(Protocol):
+class Meter(Protocol):
     """What a search may spend. A `Search` is one."""
 
     memory: int
@@ -38,25 +38,25 @@ class _Column(NamedTuple):
 
 
 class Splitter:
-    """Splits sets of a table's rows, which `instances` must tell apart. Bit i of a set stands for row i."""
+    """Splits sets of a table's rows. Bit i stands for row i, and `instances` must tell a set's rows apart."""
 
-    def __init__(self, table: Codes, instances: list[int], allowance: Allowance) -> None:
+    def __init__(self, table: Codes, instances: list[int], meter: Meter) -> None:
         self.table = table
         self.instances = instances
-        self.allowance = allowance
+        self.meter = meter
         self.everything = (1 << len(table)) - 1
         self._columns: dict[int, _Column] = {}
         self._set_bytes = len(table) // 7 + _ENTRY_BYTES
         self._kept = 0
 
     @classmethod
-    def of(cls, concepts: ConceptClass, allowance: Allowance) -> "Splitter":
+    def of(cls, concepts: ConceptClass, meter: Meter) -> "Splitter":
         """For a whole class, with one instance for each way to split it."""
-        return cls(concepts.table, Columns(concepts, allowance.tick).instances, allowance)
+        return cls(concepts.table, Columns(concepts, meter.tick).instances, meter)
 
     def cells(self, concepts: int, instance: int, least: int = 2) -> list[int]:
         """The cells with at least `least` concepts, largest first. See `every_cell` for single ones."""
-        self.allowance.tick()
+        self.meter.tick()
         masks, rest, largest_in_rest = self._columns.get(instance) or self._column(instance)
         cells = [cell for mask in masks if (cell := concepts & mask).bit_count() >= least]
         if largest_in_rest >= least:
@@ -70,7 +70,7 @@ class Splitter:
         yield from cells
         if least <= 1:
             for row in members(concepts - sum(cells)):
-                self.allowance.tick()
+                self.meter.tick()
                 yield 1 << row
 
     def split(self, concepts: int, instance: int) -> tuple[list[int], int]:
@@ -104,7 +104,7 @@ class Splitter:
         """An instance that splits a set of two concepts or more."""
         first, last = (concepts & -concepts).bit_length() - 1, concepts.bit_length() - 1
         differ = self.table[first, self.instances] != self.table[last, self.instances]
-        return self.instances[differ.argmax()]
+        return self.instances[int(differ.argmax())]
 
     def keep(self, sets: int = 1) -> None:
         """Count sets that go into a memo table. The search ends when they fill its memory."""
@@ -113,7 +113,7 @@ class Splitter:
 
     def need(self, sets: int) -> None:
         """End the search unless there is room to work on this many more sets."""
-        if (self._kept + 2 * sets) * self._set_bytes > self.allowance.memory:
+        if (self._kept + 2 * sets) * self._set_bytes > self.meter.memory:
             raise OutOfTime
 
     def _column(self, instance: int) -> _Column:
@@ -134,7 +134,7 @@ class Splitter:
         large = [group for group in rows_by_label.values() if len(group) >= least]
         self.need(len(large))
         for group in large:
-            self.allowance.tick()
+            self.meter.tick()
             yield sum(1 << row for row in group)
 
 

@@ -1,0 +1,1 @@
+"""Adversaries for bandit feedback, lists, best order and self-directed play."""

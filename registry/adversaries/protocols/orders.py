@@ -1,0 +1,53 @@
+from collections.abc import Iterable, Mapping
+
+from registry.adversaries import ADVERSARIES
+from registry.adversaries.optimal import Optimal
+from registry.games import TIE, Adversary, Arena, Bound, Record
+from registry.measures.parts import Part, as_part, members, parts_of, size
+from registry.measures.protocol_values import self_directed_game
+
+
+@ADVERSARIES.add
+class BestOrderOptimal(Optimal):
+    """Plays as `optimal` does on the order that the learner chose.
+
+    It forces B(C, order) on a deterministic learner, which is at least the best-order value.
+    """
+
+    name = "best-order-optimal"
+    protocols = ("best-order",)
+
+
+@ADVERSARIES.add
+class SelfDirectedOptimal(Adversary):
+    """Gives the label with the largest loss now plus mistakes still to be forced, whatever is picked next.
+
+    It forces the self-directed value on a deterministic learner, and half of it on any other.
+    """
+
+    name = "self-directed-optimal"
+    deterministic = True
+    settings = ("realizable",)
+    protocols = ("self-directed",)
+
+    def start(self, arena: Arena) -> None:
+        self.game = self_directed_game(arena.concepts, arena.sequence, self.rules.budget)
+        self.parts, self.alive = parts_of(arena.concepts), as_part(self.game.rows)
+        self.share = 1.0 if arena.learner_is_deterministic else 0.5
+
+    def label(self, instance: int, prediction: Mapping[int, float]) -> int:
+        cells = self.parts.cells(self.alive, instance)
+        if len(cells) == 1:
+            return next(iter(cells))
+        gains = {label: self._ahead(cell) - prediction.get(label, 0.0) for label, cell in cells.items()}
+        enough = max(gains.values()) - TIE
+        label = next(label for label, gain in gains.items() if gain >= enough)
+        self.alive = cells[label]
+        return label
+
+    def _ahead(self, cell: Part) -> float:
+        return self.share * self.game.value_of(members(cell)) if size(cell) > 1 else 0
+
+    def bounds(self, record: Record) -> Iterable[Bound]:
+        slack = TIE * len(record.instances)
+        return [Bound(f"{self.name} forces", self.share * self.game.value, "lower", slack=slack)]

@@ -1,0 +1,1 @@
+"""Learners for bandit feedback, lists, best order and self-directed play."""

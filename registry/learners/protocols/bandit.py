@@ -1,0 +1,60 @@
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.games import Learner
+from registry.learners import LEARNERS
+from registry.learners.protocols.baseline import Baseline
+from registry.measures.projection import project
+from registry.measures.protocol_values import bandit_game
+from registry.measures.splitting.guessing import plurality_mistakes
+
+
+class Guesser(Learner):
+    """Keeps the distinct rows that agree with the answers so far. When none does, all are back."""
+
+    deterministic = True
+    settings: tuple[str, ...] = ("realizable",)
+    protocols: tuple[str, ...] = ("bandit",)
+
+    def start(self, concepts: ConceptClass, sequence: tuple[int, ...], rng: np.random.Generator) -> None:
+        self.table = concepts.table
+        self.whole = self.rows = project(concepts, sequence).rows
+        self.now = 0
+
+    def feedback(self, instance: int, guess: int, correct: bool) -> None:
+        rows = self.rows[(self.table[self.rows, instance] == guess) == correct]
+        self.rows, self.now = rows if len(rows) else self.whole, self.now + 1
+
+
+@LEARNERS.add
+class BanditOptimal(Guesser):
+    """Guesses so that neither answer can force more than it must: the best deterministic bandit play."""
+
+    name = "bandit-optimal"
+
+    def start(self, concepts: ConceptClass, sequence: tuple[int, ...], rng: np.random.Generator) -> None:
+        super().start(concepts, sequence, rng)
+        self.game = bandit_game(concepts, sequence, self.rules.budget)
+
+    def predict(self, instance: int) -> int:
+        return self.game.guess(self.rows, self.now)
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        return self.game.value
+
+
+@LEARNERS.add
+class BanditPlurality(Guesser, Baseline):
+    """Guesses the most common label among the rows that agree with the answers so far.
+
+    With at most k labels at an instance, each mistake rules out a k-th of them, so it makes at most k ln P.
+    """
+
+    name = "bandit-plurality"
+
+    def predict(self, instance: int) -> int:
+        return int(np.bincount(self.table[self.rows, instance]).argmax())
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        ways = max(int(np.count_nonzero(np.bincount(concepts.table[:, x]))) for x in set(sequence))
+        return plurality_mistakes(len(self.whole), ways)

@@ -1,0 +1,17 @@
+"""What the simple learners of the other protocols have in common."""
+
+from collections.abc import Iterable
+
+from registry.games import Bound, Learner, Record
+
+
+class Baseline(Learner):
+    """Beside its own guarantee it shows what the best learner of the protocol promises, as a reference."""
+
+    deterministic = True
+    settings: tuple[str, ...] = ("realizable",)
+
+    def bounds(self, record: Record) -> Iterable[Bound]:
+        yield from super().bounds(record)
+        if record.score.minimax is not None:
+            yield Bound(f"{self.rules.protocol} value", record.score.minimax, role="reference")

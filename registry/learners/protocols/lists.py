@@ -1,0 +1,54 @@
+from heapq import nlargest
+
+from registry.classes import ConceptClass
+from registry.learners import LEARNERS
+from registry.learners.protocols.baseline import Baseline
+from registry.learners.trie_walker import TrieWalker
+from registry.measures.projection import Node, project
+from registry.measures.protocol_values import ListGame, list_game
+
+
+class Lister(TrieWalker):
+    """Names the labels of the k heaviest cells; of equals, the first."""
+
+    deterministic = True
+    protocols: tuple[str, ...] = ("list",)
+
+    def weight(self, cell: Node) -> int:
+        raise NotImplementedError
+
+    def predict(self, instance: int) -> frozenset[int]:
+        cells = self.cells()
+        return frozenset(nlargest(self.rules.list_size, cells, key=lambda label: self.weight(cells[label])))
+
+
+@LEARNERS.add
+class ListOptimal(Lister):
+    """Names the k cells where the rest of the sequence can force most mistakes: the best list play."""
+
+    name = "list-optimal"
+
+    def weight(self, cell: Node) -> int:
+        return self.projection.shared(ListGame, self.rules.list_size).value_of(cell)
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        return list_game(concepts, sequence, self.rules.list_size).value
+
+
+@LEARNERS.add
+class ListPlurality(Lister, Baseline):
+    """Names the k most common labels among the rows that have been right so far.
+
+    A mistake leaves at most one in k + 1 of them, so it makes at most floor(log P / log(k + 1)).
+    """
+
+    name = "list-plurality"
+
+    def weight(self, cell: Node) -> int:
+        return len(cell)
+
+    def guarantee(self, concepts: ConceptClass, sequence: tuple[int, ...]) -> int:
+        rows, mistakes = len(project(concepts, sequence)), 0
+        while rows := rows // (self.rules.list_size + 1):
+            mistakes += 1
+        return mistakes
