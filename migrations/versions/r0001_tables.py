@@ -95,6 +95,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("class_id", "dimension", name=op.f("pk_dimensions")),
     )
     op.create_table(
+        "claims",
+        sa.Column("class_id", sa.Integer(), nullable=False),
+        sa.Column("dimension", sa.Text(), nullable=False),
+        sa.Column("lower_fraction", sa.Text(), nullable=False),
+        sa.Column("upper_fraction", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["class_id"], ["classes.id"], name=op.f("fk_claims_class_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint(
+            "class_id", "dimension", "lower_fraction", "upper_fraction", name=op.f("pk_claims")
+        ),
+    )
+    op.create_table(
         "sequences",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("class_id", sa.Integer(), nullable=False),
@@ -191,6 +204,7 @@ def downgrade() -> None:
         "games",
         "contests",
         "sequences",
+        "claims",
         "dimensions",
         "class_references",
         "class_names",

@@ -107,6 +107,16 @@ dimensions = Table(
     Column("witness", Text),
 )
 
+# Intervals as a snapshot stated them. No view reads this: they count once a search here confirms them.
+claims = Table(
+    "claims",
+    metadata,
+    _owner("class_id", "classes", primary_key=True),
+    Column("dimension", Text, primary_key=True),
+    Column("lower_fraction", Text, primary_key=True),
+    Column("upper_fraction", Text, primary_key=True),
+)
+
 # Derived from `dimensions` and rewritten with them, because plain SQL has no logarithm.
 class_references = Table(
     "class_references",
