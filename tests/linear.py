@@ -1,6 +1,8 @@
 """Games on tables of points, for tests of the linear players."""
 
 import numpy as np
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from registry.classes import LinearClass
 from registry.games import Adversary
@@ -30,3 +32,20 @@ def predictions(result, learner):
     """As the learner gave them: probabilities under the logistic loss."""
     kept = np.array(result.transcript.predictions)
     return sigmoid(kept) if loss_of(learner) == "logistic" else kept
+
+
+@st.composite
+def grids(draw, rows=None, columns=None):
+    """Small tables of small whole numbers, so full of ties, repeats, zero rows and dependent columns."""
+    shape = (
+        draw(st.integers(1, 8) if rows is None else rows),
+        draw(st.integers(1, 3) if columns is None else columns),
+    )
+    return draw(arrays(int, shape, elements=st.integers(-2, 2), fill=st.nothing())).astype(float)
+
+
+def bisected(horizon, seed):
+    """The points (u, 1) and the labels of one walk down the interval (-1, 1)."""
+    labels = np.random.default_rng(seed).choice([-1.0, 1.0], horizon)
+    values = np.cumsum([0, *-labels[:-1] * 0.5 ** np.arange(1, horizon)])
+    return np.column_stack([values, np.ones(horizon)]), labels

@@ -1,10 +1,12 @@
 """What the learners of linear classes share."""
 
+import copy
 from collections.abc import Iterable
 from typing import ClassVar
 
 from registry.errors import RegistryError
 from registry.games import Bound, Learner, Record
+from registry.games.losses import LOSSES
 
 
 class LinearLearner(Learner):
@@ -31,8 +33,30 @@ class LinearLearner(Learner):
         return [Bound(f"{self.name} guarantee", value, on="loss", slack=slack)]
 
 
-def positive(**parameters: float | None) -> None:
-    """Refuse, by name, a parameter that is given and is not positive."""
+class IntegratingLearner(LinearLearner):
+    """A learner whose bound is proved for exact integrals. `refine` divides the step of its quadrature."""
+
+    def __init__(self, refine: int = 1) -> None:
+        positive(refine=refine)
+        self.refine = refine
+
+    def lay_out(self) -> None:
+        """Put the prior on a grid as fine as `refine` says, with no label heard."""
+        raise NotImplementedError
+
+    def numerical_error(self, record: Record) -> float:
+        """The change in the total loss when the step is halved."""
+        finer, loss, total = copy.copy(self), LOSSES[record.concepts.loss](record.concepts), 0.0
+        finer.refine *= 2
+        finer.lay_out()
+        for point, label in zip(record.instances, record.transcript.labels, strict=True):
+            total += loss.settle(finer.predict(point), label, 0.0)[1]
+            finer.update(point, label)
+        return abs(total - record.score.learner_loss)
+
+
+def positive(**parameters: float) -> None:
+    """Refuse, by name, a parameter that is not positive."""
     for name, value in parameters.items():
-        if value is not None and not value > 0:
+        if not value > 0:
             raise RegistryError(f"The parameter {name} must be positive, not {value:g}.")

@@ -7,11 +7,10 @@ from registry.errors import TooLarge
 from registry.games import Record
 from registry.games.losses.linear import LinearView
 from registry.learners import LEARNERS
-from registry.learners.linear.base import positive
+from registry.learners.linear.base import IntegratingLearner, positive
 from registry.learners.linear.lattice import (
     MAX_EVALUATIONS,
     MAX_NODES,
-    LatticeLearner,
     Posterior,
     gaussian_lattice,
     lattice_size,
@@ -20,20 +19,20 @@ from registry.learners.linear.links import HingeLink, Link, LogisticLink
 from registry.measures.linear.guarantees import BETA
 
 
-class GaussianEW(LatticeLearner):
-    """The posterior mean vote of the prior N(0, s^2 I). `h` overrules the lattice's step."""
+class GaussianEW(IntegratingLearner):
+    """The posterior mean vote of the prior N(0, s^2 I)."""
 
     knows = "nothing"
 
-    def __init__(self, link: Link, s: float, h: float | None) -> None:
-        positive(s=s, h=h)
-        self.link, self.s, self.h = link, s, h
+    def __init__(self, link: Link, s: float, refine: int) -> None:
+        super().__init__(refine)
+        positive(s=s)
+        self.link, self.s = link, s
 
     def start(self, concepts: LinearView, sequence: None, rng: np.random.Generator) -> None:
-        self.view = concepts
-        step, self.width = self.link.gaussian_lattice(concepts, self.s)
-        self.step = self.h or step
-        nodes = lattice_size(concepts.dimension, self.width * self.s / self.step)
+        self.dimension = concepts.dimension
+        self.step, self.width = self.link.gaussian_lattice(concepts, self.s)
+        nodes = lattice_size(concepts.dimension, self.width * self.s * self.refine / self.step)
         if nodes * (concepts.dimension + 3) > MAX_NODES or nodes * concepts.horizon > MAX_EVALUATIONS / 2:
             raise TooLarge(
                 f"{self.name} cannot integrate exactly at d = {concepts.dimension}, T = {concepts.horizon} "
@@ -42,7 +41,7 @@ class GaussianEW(LatticeLearner):
         self.lay_out()
 
     def lay_out(self) -> None:
-        lattice = gaussian_lattice(self.view.dimension, self.s, self.step, self.width)
+        lattice = gaussian_lattice(self.dimension, self.s, self.step / self.refine, self.width)
         self.posterior = Posterior(lattice, self.link)
 
     def predict(self, instance: Floats) -> float:
@@ -65,8 +64,8 @@ class LogisticGaussianEW(GaussianEW):
     name = "logistic-gaussian-ew"
     losses = ("logistic",)
 
-    def __init__(self, s: float = 3.0, h: float | None = None) -> None:
-        super().__init__(LogisticLink(), s, h)
+    def __init__(self, s: float = 3.0, refine: int = 1) -> None:
+        super().__init__(LogisticLink(), s, refine)
 
 
 @LEARNERS.add
@@ -80,5 +79,5 @@ class HingeGaussianEW(GaussianEW):
     name = "hinge-gaussian-ew"
     losses = ("hinge",)
 
-    def __init__(self, beta: float = BETA, s: float = 3.0, h: float | None = None) -> None:
-        super().__init__(HingeLink(beta), s, h)
+    def __init__(self, beta: float = BETA, s: float = 3.0, refine: int = 1) -> None:
+        super().__init__(HingeLink(beta), s, refine)

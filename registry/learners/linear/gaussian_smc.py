@@ -14,7 +14,7 @@ from registry.learners.linear.links import HingeLink, Link, LogisticLink, normal
 from registry.learners.linear.particles import check_memory, effective_share, resample
 from registry.measures.linear.guarantees import BETA
 
-_MOVES = 4
+_MOVES = 8
 _MAX_STAGES = 200
 
 
@@ -46,7 +46,9 @@ class GaussianSMC(LinearLearner):
 
     def predict(self, instance: Floats) -> float:
         scores, weights = self.thetas @ instance, normalised(self.log_weights)
-        return self.link.prediction(weights @ self.link.vote(scores), weights @ self.link.vote(-scores))
+        floor = 0.5 / self.size  # a sample cannot see a rarer event, and would be far too sure of itself
+        votes = (max(float(weights @ self.link.vote(side * scores)), floor) for side in (1, -1))
+        return self.link.prediction(*votes)
 
     def update(self, instance: Floats, label: float) -> None:
         point, power = label * instance, 0.0

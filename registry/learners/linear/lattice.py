@@ -1,16 +1,11 @@
 """Posteriors of a Gaussian prior, integrated on a lattice."""
 
-import copy
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from registry.classes.arrays import Floats
-from registry.games import Record
-from registry.games.losses import LOSSES
-from registry.games.losses.linear import LinearView
-from registry.learners.linear.base import LinearLearner
 from registry.learners.linear.links import TINY, Link, normalised
 
 MAX_NODES = 40_000_000
@@ -79,24 +74,3 @@ class Posterior:
                 self.log_weights = self.log_weights + self.link.log_likelihood(point @ self.nodes)
             self.weights, self.pending, self.shrinkage = normalised(self.log_weights), [], 1.0
         return evidence
-
-
-class LatticeLearner(LinearLearner):
-    """A learner whose bound is proved for exact integrals. It measures its error by halving its step."""
-
-    link: Link
-    view: LinearView
-    step: float
-
-    def lay_out(self) -> None:
-        """Put the prior on lattices of the present `step`."""
-        raise NotImplementedError
-
-    def numerical_error(self, record: Record) -> float:
-        finer, loss, total = copy.copy(self), LOSSES[self.view.loss](record.concepts), 0.0
-        finer.step = self.step / 2
-        finer.lay_out()
-        for point, label in zip(record.instances, record.transcript.labels, strict=True):
-            total += loss.settle(finer.predict(point), label, 0.0)[1]
-            finer.update(point, label)
-        return abs(total - record.score.learner_loss)

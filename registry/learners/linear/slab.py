@@ -16,11 +16,10 @@ from registry.errors import TooLarge
 from registry.games import Record
 from registry.games.losses.linear import LinearView
 from registry.learners import LEARNERS
-from registry.learners.linear.base import positive
+from registry.learners.linear.base import IntegratingLearner
 from registry.learners.linear.lattice import (
     MAX_EVALUATIONS,
     MAX_NODES,
-    LatticeLearner,
     Posterior,
     gaussian_lattice,
     lattice_size,
@@ -90,17 +89,17 @@ def _every_expert(design: Floats) -> Experts:
     return Experts(design, slab_partitions(np.unique(design, axis=0)))
 
 
-class Slab(LatticeLearner):
-    """A uniform mixture of every partition's expert. `h` overrules the lattices' step."""
+class Slab(IntegratingLearner):
+    """A uniform mixture of every partition's expert."""
 
     knows = "multiset"
 
-    def __init__(self, link: Link, h: float | None) -> None:
-        positive(h=h)
-        self.link, self.h = link, h
+    def __init__(self, link: Link, refine: int) -> None:
+        super().__init__(refine)
+        self.link = link
 
     def start(self, concepts: LinearView, sequence: Floats, rng: np.random.Generator) -> None:
-        self.view, self.edge = concepts, self.link.slab_edge(len(sequence))
+        self.edge = self.link.slab_edge(len(sequence))
         self.step = self._affordable_step(*slab_sizes(sequence))
         self.experts = _every_expert(sequence)
         self.lay_out()
@@ -109,10 +108,8 @@ class Slab(LatticeLearner):
         """From an estimate made before anything is enumerated: a typical slab holds 60% of the points."""
         grey_sets = min(partitions, 10**12) / 2
         s = self.edge * math.sqrt(max(1, 0.6 * horizon / max(rank, 1)))
-        fine = self.link.slab_step
-        choices = [(self.h, 1.0)] if self.h else [(fine, 0.1), (2 * fine, 1.0)]
-        for step, share in choices:
-            nodes = lattice_size(rank, _WIDTH * s / _spacing(step, s))
+        for step, share in [(self.link.slab_step, 0.1), (2 * self.link.slab_step, 1.0)]:
+            nodes = lattice_size(rank, _WIDTH * s / self._spacing(step, s))
             evaluations = grey_sets * horizon / 2 * (nodes + _CALL_COST)
             if grey_sets * nodes <= MAX_NODES and evaluations <= share * MAX_EVALUATIONS:
                 return step
@@ -121,9 +118,13 @@ class Slab(LatticeLearner):
             f"Use {self.name}-sampled."
         )
 
+    def _spacing(self, step: float, s: float) -> float:
+        """A narrow prior needs a finer lattice than the likelihood does."""
+        return min(step, s / 1.5) / self.refine
+
     def lay_out(self) -> None:
         shapes = [(grey.rank, self.edge * grey.spread) for grey in self.experts.grey_sets]
-        priors = {(r, s): gaussian_lattice(r, s, _spacing(self.step, s), _WIDTH) for r, s in set(shapes)}
+        priors = {(r, s): gaussian_lattice(r, s, self._spacing(self.step, s), _WIDTH) for r, s in set(shapes)}
         self.posteriors = [Posterior(priors[shape], self.link) for shape in shapes]
         self.log_weights = np.zeros(len(self.experts.zones))
 
@@ -149,11 +150,6 @@ class Slab(LatticeLearner):
         return self.link.slab_bound(horizon, rank, len(self.experts.zones), record.score.best_loss)
 
 
-def _spacing(step: float, s: float) -> float:
-    """A narrow prior needs a finer lattice than the likelihood does."""
-    return min(step, s / 1.5)
-
-
 @LEARNERS.add
 class LogisticSlab(Slab):
     """Mixes an expert for each way a slab splits the known points; no norm enters its regret.
@@ -165,8 +161,8 @@ class LogisticSlab(Slab):
     name = "logistic-slab"
     losses = ("logistic",)
 
-    def __init__(self, h: float | None = None) -> None:
-        super().__init__(LogisticLink(), h)
+    def __init__(self, refine: int = 1) -> None:
+        super().__init__(LogisticLink(), refine)
 
 
 @LEARNERS.add
@@ -179,5 +175,5 @@ class HingeSlab(Slab):
     name = "hinge-slab"
     losses = ("hinge",)
 
-    def __init__(self, beta: float = BETA, h: float | None = None) -> None:
-        super().__init__(HingeLink(beta), h)
+    def __init__(self, beta: float = BETA, refine: int = 1) -> None:
+        super().__init__(HingeLink(beta), refine)

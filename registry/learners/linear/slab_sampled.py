@@ -19,7 +19,10 @@ _NORMAL = normalised(-np.square(_DEVIATIONS) / 2)
 
 
 def sample_partitions(points: Floats, samples: int, rng: np.random.Generator) -> Zones:
-    """The all-grey partition, and those next to random vertices: r points on the slab's boundary."""
+    """The all-grey partition, and those next to random vertices: r points on the slab's boundary.
+
+    Each comes with its mirror image, which has the same grey set and so costs nothing.
+    """
     whitened = exact_basis(points)
     size, rank = whitened.shape
     zones = np.zeros((samples + 1, size), dtype=np.int8)
@@ -27,7 +30,7 @@ def sample_partitions(points: Floats, samples: int, rng: np.random.Generator) ->
         sides = rng.choice([-1, 1], rank) * (1 + 1e-6 * rng.standard_normal(rank))
         scores = whitened @ np.linalg.lstsq(whitened[rng.choice(size, rank, replace=False)], sides)[0]
         row[:] = np.sign(scores) * (np.abs(scores) > 1)
-    return np.unique(zones, axis=0)
+    return np.unique(np.vstack([zones, -zones]), axis=0)
 
 
 class SampledSlab(LinearLearner):
@@ -41,13 +44,13 @@ class SampledSlab(LinearLearner):
     deterministic = False
     approximate = True
 
-    def __init__(self, link: Link, experts: int) -> None:
-        positive(experts=experts)
-        self.link, self.samples = link, experts
+    def __init__(self, link: Link, slabs: int) -> None:
+        positive(slabs=slabs)
+        self.link, self.samples = link, slabs
 
     def start(self, concepts: LinearView, sequence: Floats, rng: np.random.Generator) -> None:
         points = np.unique(sequence, axis=0)
-        check_memory(self.name, 2 * self.samples * points.size, "experts")
+        check_memory(self.name, 2 * self.samples * points.size, "slabs")
         self.edge = self.link.slab_edge(len(sequence))
         self.experts = Experts(sequence, sample_partitions(points, self.samples, rng))
         grey_sets = self.experts.grey_sets
@@ -97,8 +100,8 @@ class LogisticSlabSampled(SampledSlab):
     name = "logistic-slab-sampled"
     losses = ("logistic",)
 
-    def __init__(self, experts: int = 200) -> None:
-        super().__init__(LogisticLink(), experts)
+    def __init__(self, slabs: int = 200) -> None:
+        super().__init__(LogisticLink(), slabs)
 
 
 @LEARNERS.add
@@ -108,5 +111,5 @@ class HingeSlabSampled(SampledSlab):
     name = "hinge-slab-sampled"
     losses = ("hinge",)
 
-    def __init__(self, beta: float = BETA, experts: int = 200) -> None:
-        super().__init__(HingeLink(beta), experts)
+    def __init__(self, beta: float = BETA, slabs: int = 200) -> None:
+        super().__init__(HingeLink(beta), slabs)

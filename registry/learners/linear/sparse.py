@@ -6,7 +6,6 @@ Given the variances v the posterior is a Kalman filter, so only v is integrated.
 of m, and weights in units of tau.
 """
 
-import copy
 import math
 
 import numpy as np
@@ -16,11 +15,13 @@ from registry.errors import TooLarge
 from registry.games import Record
 from registry.games.losses.linear import LinearView
 from registry.learners import LEARNERS
-from registry.learners.linear.base import LinearLearner, positive
+from registry.learners.linear.base import IntegratingLearner, LinearLearner, positive
 from registry.learners.linear.particles import check_memory, effective_share, resample
 from registry.measures.linear.bases import RANK_CUT, norms, unit_columns
 from registry.measures.linear.subsets import subset_fits
 
+_STEP = 0.5
+"""Of the grid, in log v."""
 _MAX_EVALUATIONS = 30_000_000
 
 
@@ -87,18 +88,14 @@ class SparseLearner(LinearLearner):
 
 
 @LEARNERS.add
-class SparseEW(SparseLearner):
+class SparseEW(SparseLearner, IntegratingLearner):
     """Exponential weights that pay only for the columns that the comparator uses; up to three columns.
 
     With c_j the norms of the columns, for every theta,
-    L <= L(theta) + m^2 + 8 m^2 sum_j log(1 + c_j |theta_j| sqrt(d)/m). `h` is the grid's step in log v.
+    L <= L(theta) + m^2 + 8 m^2 sum_j log(1 + c_j |theta_j| sqrt(d)/m).
     """
 
     name = "sparse-ew"
-
-    def __init__(self, h: float = 0.5) -> None:
-        positive(h=h)
-        self.h = h
 
     def start(self, concepts: LinearView, sequence: Floats, rng: np.random.Generator) -> None:
         super().start(concepts, sequence, rng)
@@ -107,25 +104,18 @@ class SparseEW(SparseLearner):
         values = np.linalg.svd(unit_columns(sequence), compute_uv=False)
         longest = math.sqrt(horizon * max(d, 1)) / values[values > RANK_CUT].min(initial=1)
         self.top = max(16.0, 2 * math.log(longest) + 6)
-        if d > 3 or ((self.top + 20) / self.h) ** d * max(horizon, 10) > _MAX_EVALUATIONS:
+        if d > 3 or ((self.top + 20) * self.refine / _STEP) ** d * max(horizon, 10) > _MAX_EVALUATIONS:
             raise TooLarge(
                 f"{self.name} cannot integrate exactly at d = {d}, T = {horizon}. Use {self.name}-smc."
             )
-        self.filters = self._grid(self.h)
+        self.lay_out()
 
-    def _grid(self, step: float) -> Filters:
+    def lay_out(self) -> None:
+        step = _STEP / self.refine
         v, a = np.exp(np.arange(-20, self.top + step / 2, step)), np.exp(np.arange(-250, 51) / 10)
         log_prior = np.log(v * (a**5 * np.exp(-a - np.outer(v, a**2) / 2)).sum(axis=1))
         nodes = np.indices([len(v)] * len(self.used)).reshape(len(self.used), len(v) ** len(self.used))
-        return Filters(v[nodes], log_prior[nodes].sum(axis=0))
-
-    def numerical_error(self, record: Record) -> float:
-        finer, total = copy.copy(self), 0.0
-        finer.filters = self._grid(self.h / 2)
-        for point, label in zip(record.instances, record.transcript.labels, strict=True):
-            total += (label - finer.predict(point)) ** 2
-            finer.update(point, label)
-        return abs(total - record.score.learner_loss)
+        self.filters = Filters(v[nodes], log_prior[nodes].sum(axis=0))
 
 
 @LEARNERS.add

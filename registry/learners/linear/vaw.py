@@ -63,10 +63,11 @@ class VAW(LinearLearner):
     def update(self, instance: Floats, label: float) -> None:
         self.forecaster.update(instance, label)
 
-    def loss_bound(self, record: Record) -> float:
+    def loss_bound(self, record: Record) -> float | None:
         design, labels = record.instances, np.array(record.transcript.labels)
-        price = float(np.square(labels).max()) * log_determinant(design, self.lam)
-        return ridge_square_loss(design, labels, self.lam) + price
+        if math.isinf(volume := log_determinant(design, self.lam)):
+            return None
+        return ridge_square_loss(design, labels, self.lam) + float(np.square(labels).max()) * volume
 
 
 @LEARNERS.add

@@ -33,10 +33,8 @@ def minimise(rows: Floats, penalty: Floats, start: Floats, shift: float = 0.0) -
         descent, hessian = _derivatives(rows, rows @ w - shift)
         descent, hessian = descent - ridge @ w, hessian + ridge
         scale = np.sqrt(hessian.diagonal()) + 1e-100
-        step: Floats = np.linalg.solve(
-            hessian / np.outer(scale, scale) + 1e-14 * np.eye(len(w)), descent / scale
-        )
-        step /= scale
+        step = np.linalg.solve(hessian / np.outer(scale, scale) + 1e-14 * np.eye(len(w)), descent / scale)
+        step = np.asarray(step / scale, dtype=np.float64)
         value = objective(w)
         if descent @ step < 1e-14 * (1 + value):
             return w + step if objective(w + step) <= value * (1 + 1e-14) else w

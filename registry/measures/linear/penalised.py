@@ -18,8 +18,15 @@ def _ridge_triangle(table: Floats, ridge: float) -> Floats:
 
 
 def log_determinant(design: Floats, ridge: float) -> float:
-    """log det(I + G / ridge), for the Gram matrix G."""
-    return float(2 * np.log(np.abs(_ridge_triangle(design, ridge).diagonal()) / math.sqrt(ridge)).sum())
+    """log det(I + G / ridge), for the Gram matrix G.
+
+    Where dependent columns are so long that rounding swamps the ridge, it is unknown, and given as infinite.
+    """
+    triangle = _ridge_triangle(design, ridge)
+    diagonal = np.abs(triangle.diagonal())
+    if (diagonal < 1e-14 * norms(triangle, axis=0)).any():
+        return math.inf
+    return float(2 * np.log(diagonal / math.sqrt(ridge)).sum())
 
 
 def ridge_square_loss(design: Floats, labels: Floats, ridge: float) -> float:

@@ -27,16 +27,14 @@ def game(data, spec):
     )
 
 
-def finely(data, name):
-    if name == "logistic-gaussian-ew":
-        return f"{name}:h={min(1.5, 1 / (data['R'] * len(data['X']) ** 0.5)) / 2}"
-    steps = {"logistic-slab": 0.5, "hinge-slab": 0.025, "hinge-gaussian-ew": 0.04}
-    return f"{name}:h={steps[name]}" if name in steps else name
+def finely(name):
+    factors = {"logistic-gaussian-ew": 2, "logistic-slab": 2, "hinge-slab": 4, "hinge-gaussian-ew": 8}
+    return f"{name}:refine={factors[name]}" if name in factors else name
 
 
 @pytest.mark.parametrize(("data", "name"), CASES)
 def test_the_reference_values(data, name):
-    expected, result = data["learners"][name], game(data, finely(data, name))
+    expected, result = data["learners"][name], game(data, finely(name))
     tolerance = 1e-4 if name.startswith("hinge") else 1e-6
     assert predictions(result, name) == pytest.approx(expected["predictions"], abs=tolerance)
     assert result.score.learner_loss == pytest.approx(expected["total_loss"], abs=10 * tolerance)
