@@ -28,7 +28,7 @@ def game(data, spec):
 
 
 def finely(name):
-    factors = {"logistic-gaussian-ew": 2, "logistic-slab": 2, "hinge-slab": 4, "hinge-gaussian-ew": 8}
+    factors = {"logistic-gaussian-ew": 2, "logistic-slab": 2, "hinge-slab": 4, "hinge-gaussian-ew": 6}
     return f"{name}:refine={factors[name]}" if name in factors else name
 
 
