@@ -111,7 +111,5 @@ class ShatterExperts(Learner):
 def _first_largest(values: NDArray[np.int64], lengths: NDArray[np.intp]) -> NDArray[np.intp]:
     """Where the first of the largest values stands in each of consecutive runs of these lengths."""
     starts = lengths.cumsum() - lengths
-    largest: NDArray[np.intp] = (values == np.repeat(np.maximum.reduceat(values, starts), lengths)).nonzero()[
-        0
-    ]
-    return largest[largest.searchsorted(starts)]
+    largest = (values == np.repeat(np.maximum.reduceat(values, starts), lengths)).nonzero()[0]
+    return np.asarray(largest[largest.searchsorted(starts)])

@@ -1,6 +1,5 @@
 """Every tuple that a class level-shatters along a sequence, with the number of ways to find it there."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from registry.classes.arrays import Codes
 from registry.measures.allowance import Allowance
+from registry.measures.values import small_subsets
 
 Indices = NDArray[np.intp]
 
@@ -107,7 +107,7 @@ class LevelTuples:
         tuples, prefix, suffix = tuples[kept], prefix[kept], suffix[kept]
 
         length = tuples.shape[1]
-        overflows = sum(math.comb(self._horizon, i) for i in range(length + 1)) >= 2**63
+        overflows = small_subsets(self._horizon, length) >= 2**63
         allowance.spend(len(tuples) * (self._rounds.shape[1] + length) / (1 if overflows else 4))
         after = np.minimum(self._rounds[tuples[:, 0]] + 1, self._horizon)
         ways = level.tails[suffix[:, None], self._rounds_before(tuples[:, 1:2], after)]

@@ -1,5 +1,6 @@
-"""How the values of a set's cells combine into the value of the set."""
+"""How the values of a set's cells combine into the value of the set, and the count that bounds them."""
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
@@ -26,3 +27,12 @@ def fractional(values: Iterable[Number]) -> Number:
     """
     totals = accumulate(sorted(values, reverse=True))
     return max((cells - 1 + total) / cells for cells, total in enumerate(totals, start=1))
+
+
+def small_subsets(size: int, most: int) -> int:
+    """The number of subsets with at most `most` of `size` things: Sauer's bound on S, for `most` = D.
+
+    >>> small_subsets(4, 2)
+    11
+    """
+    return sum(math.comb(size, taken) for taken in range(most + 1))

@@ -35,7 +35,7 @@ class ZeroOne(Loss):
         """The labels of positive probability, ascending. Read-only, since the adversary gets to hold it."""
         if type(prediction) is int or not isinstance(prediction, Mapping):
             return MappingProxyType({self.admit_label(prediction): 1.0})
-        chances = prediction.copy() if _is_plain(prediction) else self._normalised(prediction)
+        chances = dict(prediction) if _is_plain(prediction) else self._normalised(prediction)
         if deterministic and len(chances) > 1:
             raise BadMove("declares deterministic = True, but spread its prediction over several labels")
         return MappingProxyType(chances)
