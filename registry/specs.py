@@ -1,15 +1,18 @@
 """Specs: `name`, `name:key=value,key=value` and `path/to/file.py:Name[:key=value,...]`."""
 
 import inspect
-import math
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from registry.errors import RegistryError, unknown
 
-_IN_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.DOTALL)
+# The lookahead keeps `name:key=other.py` from passing for a file.
+_IN_FILE = re.compile(
+    r"(?![\w-]+:[^:/\\]*=)(?P<path>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.DOTALL
+)
 _WORDS = {"true": True, "false": False, "none": None}
 _KINDS = {"bool": "true or false", "int": "a whole number", "float": "a finite number", "str": "text"}
 
@@ -36,7 +39,12 @@ def parse_spec(text: str) -> Spec:
 
 
 def parse_parameters(text: str) -> dict[str, Any]:
-    return dict(parse_parameter(pair) for pair in text.split(",") if pair.strip())
+    parameters: dict[str, Any] = {}
+    for key, value in (parse_parameter(pair) for pair in text.split(",") if pair.strip()):
+        if key in parameters:
+            raise RegistryError(f"The parameter {key} is given twice.")
+        parameters[key] = value
+    return parameters
 
 
 def parse_parameter(pair: str) -> tuple[str, Any]:
@@ -101,9 +109,11 @@ def _typed(owner: str, parameter: inspect.Parameter, value: Any) -> Any:
     kinds = {kind.strip() for kind in spelled.split("|")}
     if not kinds <= {*_KINDS, "None"} or (value is None and "None" in kinds):
         return value
-    if hasattr(value, "item"):  # a numpy scalar
+    if getattr(value, "shape", None) == ():  # a numpy scalar
         value = value.item()
-    if type(value) in (int, float) and math.isfinite(value):
+    if type(value) is int and "int" in kinds:
+        return value
+    if type(value) in (int, float) and abs(value) <= sys.float_info.max:
         if "int" in kinds and value == int(value):
             return int(value)
         if "float" in kinds:

@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
-from itertools import count
+from itertools import count as counter
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from registry.classes.arrays import Codes, code_type
 from registry.classes.limits import check_cells
 from registry.errors import RegistryError
+from registry.notes import count
 
 _PLAIN = {str, int, bool}
 
@@ -64,14 +65,14 @@ def _encode_numbers(numbers: NDArray[Any]) -> tuple[Codes, list[str]]:
 def _encode_rows(rows: Iterable[Any]) -> tuple[Codes, list[str]]:
     if isinstance(rows, str | bytes) or not np.iterable(rows):
         raise RegistryError(f"A table is a list of rows, not {type(rows).__name__}.")
-    code_of: dict[str, int] = defaultdict(count().__next__)
+    code_of: dict[str, int] = defaultdict(counter().__next__)
     flat, height, width = array("i"), 0, 0
     for height, row in enumerate(rows, start=1):
         if isinstance(row, Mapping | Set) or not np.iterable(row):
             raise RegistryError(f"Row {height} must be a list of cells, not {type(row).__name__}.")
         cells = list(row)
         if height > 1 and len(cells) != width:
-            raise RegistryError(f"Row {height} has {len(cells)} cells, but row 1 has {width}.")
+            raise RegistryError(f"Row {height} has {count(len(cells), 'cell')}, but row 1 has {width}.")
         width = len(cells)
         check_cells(len(rows) if isinstance(rows, list | tuple) else height, width)
         to_text = str if set(map(type, cells)) <= _PLAIN else cell_text

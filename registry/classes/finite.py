@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from operator import length_hint
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from registry.classes.labels import label_order, spell
 from registry.classes.limits import check_cells
 from registry.errors import RegistryError
 from registry.hashing import digest
+from registry.notes import count
 
 _HASH_CHUNK = 1 << 22
 
@@ -80,6 +82,7 @@ class ConceptClass:
         >>> len(ConceptClass.from_function(lambda k, x: x >= k, range(4), range(3)))
         4
         """
+        check_cells(length_hint(concepts, 1), length_hint(instances, 1))
         rows, columns = list(concepts), list(instances)
         check_cells(len(rows), len(columns))
         return cls(([function(row, column) for column in columns] for row in rows), columns, rows)
@@ -95,13 +98,15 @@ class ConceptClass:
             raise RegistryError("A class needs a table with at least one concept and one instance.")
         check_cells(*codes.shape)
         texts = [spell(label) for label in labels]
+        if codes.min() < 0 or codes.max() >= len(texts):
+            raise RegistryError(f"With these labels, the codes must run from 0 to {len(texts) - 1}.")
         used = np.zeros(len(texts), dtype=bool)
         used[codes] = True
         ordered = sorted({texts[code] for code in np.flatnonzero(used).tolist()}, key=label_order)
         code_of = {text: code for code, text in enumerate(ordered)}
         table = np.array([code_of.get(text, 0) for text in texts], dtype=code_type(len(ordered)))[codes]
         kept = distinct_rows(table)
-        row_names = None if names is None else _counted(names, len(table), "concept")
+        row_names = None if names is None else counted_names(names, len(table), "concept")
         vars(self).update(
             table=frozen(table[kept]),
             instances=instance_names(instances, table.shape[1]),
@@ -158,14 +163,14 @@ class ConceptClass:
 
 def instance_names(given: Iterable[object] | None, size: int) -> tuple[str, ...]:
     """Distinct names for `size` instances; their positions from 0 when none are given."""
-    names = _counted(range(size) if given is None else given, size, "instance")
+    names = counted_names(range(size) if given is None else given, size, "instance")
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise RegistryError(f"Two instances are named {repeated[0]!r}. Rename or drop one.")
     return names
 
 
-def _counted(given: Iterable[object], size: int, kind: str) -> tuple[str, ...]:
+def counted_names(given: Iterable[object], size: int, kind: str) -> tuple[str, ...]:
     names = tuple(map(str, given))
     if len(names) != size:
-        raise RegistryError(f"There are {len(names)} {kind} names for {size} {kind}s.")
+        raise RegistryError(f"Got {count(len(names), f'{kind} name')} for {count(size, kind)}.")
     return names

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 _WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+_SCIENTIFIC = re.compile(r"-?[0-9](?:\.[0-9]{1,20})?[eE]\+(?:0[0-9]|1[0-4])")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
 
 
@@ -18,6 +19,8 @@ def spell(value: object) -> str:
         return text.lower()
     if whole := _WHOLE_WITH_ZEROS.fullmatch(text):
         return "0" if whole[1] == "-0" else whole[1]
+    if _SCIENTIFIC.fullmatch(text) and (number := Decimal(text)) == int(number):  # 1E+00
+        return str(int(number))
     return text
 
 

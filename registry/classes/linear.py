@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from registry.classes.arrays import Floats, frozen
-from registry.classes.finite import instance_names
+from registry.classes.finite import counted_names, instance_names
 from registry.classes.limits import check_cells
 from registry.errors import RegistryError, unknown
 from registry.hashing import digest
@@ -27,13 +27,7 @@ class LinearClass:
     def __init__(self, points: ArrayLike, loss: str, features: Iterable[object] | None = None) -> None:
         if loss not in LINEAR_LOSSES:
             raise unknown("loss", loss, LINEAR_LOSSES)
-        try:
-            table = np.asarray(points, dtype=np.float64) + 0.0  # -0.0 and 0.0 are one point
-        except (TypeError, ValueError) as error:
-            raise RegistryError(f"The points must be a table of numbers: {error}.") from error
-        if table.ndim != 2 or not table.size:
-            raise RegistryError("A linear class needs a table with at least one point and one column.")
-        check_cells(*table.shape)
+        table = _as_floats(points)
         if not np.isfinite(table).all():
             row, column = np.argwhere(~np.isfinite(table))[0] + 1
             raise RegistryError(f"Row {row}, column {column} is not a finite number.")
@@ -41,7 +35,9 @@ class LinearClass:
             raise RegistryError(f"Thresholds need points with one column, not {table.shape[1]}.")
         self.points: Floats = frozen(table)
         self.loss = loss
-        self.features = tuple(map(str, range(self.dimension) if features is None else features))
+        self.features = counted_names(
+            range(self.dimension) if features is None else features, self.dimension, "feature"
+        )
 
     @property
     def dimension(self) -> int:
@@ -72,3 +68,16 @@ class LinearClass:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, points=frozen(state["points"]))
+
+
+def _as_floats(points: ArrayLike) -> Floats:
+    try:
+        table = np.asarray(points)
+        if table.ndim != 2 or not table.size:
+            raise RegistryError("A linear class needs a table with at least one point and one column.")
+        check_cells(*table.shape)
+        if table.dtype.kind in "cmM":  # numpy would convert these, losing their meaning
+            raise TypeError(f"they are {table.dtype}")
+        return table.astype(np.float64) + 0.0  # -0.0 and 0.0 are one point
+    except (TypeError, ValueError, OverflowError) as error:
+        raise RegistryError(f"The points must be a table of numbers: {error}.") from error

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from registry.classes.labels import spell
+from registry.classes.labels import is_number, spell
 from registry.notes import warn
 from registry.readers.headings import (
     counts_from,
@@ -33,16 +33,13 @@ def about_labels(layout: Layout) -> None:
     if layout.target is None:
         concepts = table.columns if layout.rows_are_instances else table.names
         _unused_target(concepts, "a concept")
-        if not layout.rows_are_instances:
+        if not layout.rows_are_instances and "x" not in (table.columns or ()):
             _unused_target(table.columns, "an instance, and each row as a concept")
     if table.may_have_header and table.width == 2 and not table.names and len(table.used) > 8:
         warn("Two columns with so many labels may be a graph. If so, add --format edges.")
     parts = [table] if layout.target is None else [table, layout.target]
     similar_labels(part.texts[code] for part in parts for code in part.used)
-    texts = table.texts
-    if odd := [code for code in table.used if texts[code] in _SPREADSHEET_ERRORS or "\n" in texts[code]]:
-        place, text = table.locate(odd)
-        warn(f"In {place}, {quoted(text)} is read as a label, but looks like an accident.")
+    _odd_labels(table)
 
 
 def about_points(layout: Layout) -> None:
@@ -68,10 +65,25 @@ def similar_labels(texts: Iterable[str]) -> None:
             return
 
 
+def _odd_labels(table: Table) -> None:
+    """A spreadsheet's error, a line break, or a single cell of text among numbers."""
+    texts = table.texts
+    odd = [code for code in table.used if texts[code] in _SPREADSHEET_ERRORS or "\n" in texts[code]]
+    words = [code for code in table.used if not is_number(texts[code])]
+    if len(words) == 1 and len(table.used) > 2 and np.count_nonzero(table.codes == words[0]) == 1:
+        odd += words
+    if odd:
+        place, text = table.locate(odd)
+        warn(f"In {place}, {quoted(text)} is read as a label of its own. If it is an accident, mend it.")
+
+
 def _unique_columns(table: Table) -> None:
     unique = []
     if len(table.used) >= table.height >= 3:
         unique = np.flatnonzero(distinct_by_column(table) == table.height).tolist()
+    elif table.height == 2 and table.width > 1 and table.may_have_names and not table.names:
+        first = set(table.column(0)) - set(table.row(0)[1:] + table.row(1)[1:])
+        unique = [0] if len(first) == 2 and not any(map(is_number, first)) else []
     if unique:
         others = f" (as do {len(unique) - 1:,} more)" if len(unique) > 1 else ""
         remedy = (

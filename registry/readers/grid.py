@@ -29,6 +29,13 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.replace("\u200b", "").strip())
 
 
+def without_trailing_blanks(cells: list[str]) -> list[str]:
+    """The same list, shortened in place."""
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
 def table_from_rows(rows: Rows, how: str, options: ReadOptions, clean: Callable[[str], str] = tidy) -> Table:
     """The table among the rows. `clean` is applied once to each different cell."""
     grid = _Grid.collect(rows, clean)
@@ -67,9 +74,7 @@ class _Grid:
         flat, shapes = array("i"), array("i")
         for number, cells in rows:
             written = len(cells)
-            while cells and not cells[-1].strip():
-                cells.pop()
-            if cells:
+            if without_trailing_blanks(cells):
                 flat.extend(map(code_of.__getitem__, cells))
                 shapes.extend((number, written, len(cells)))
                 check_cells(len(shapes) // 3 - 1, len(flat) * 3 // len(shapes) - 1)

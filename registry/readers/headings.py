@@ -20,11 +20,17 @@ def heads_names(header: str) -> bool:
     return _NAME_HEADER.fullmatch(header.strip()) is not None
 
 
+def has_corner(table: Table) -> bool:
+    """Whether the first cell is a word such as `name`, which makes its row a header."""
+    corner = table.texts[table.codes[0, 0]]
+    return table.width > 1 and bool(corner) and heads_names(corner)
+
+
 def guess_header(table: Table, points: bool) -> bool | None:
     """Whether the first row is a header, or None when the table does not tell."""
     table = sample(table)
     first = table.row(0)
-    if table.width > 1 and first[0] and heads_names(first[0]) and first[0] not in table.column(0)[1:]:
+    if has_corner(table):
         return True
     if table.height == 1:
         return None if len(set(first)) == len(first) and not all(map(looks_numeric, first)) else False
@@ -42,12 +48,13 @@ def _by_content(table: Table, points: bool) -> bool | None:
     if not words.any():
         return _numbers_as_header(table, novel, points)
     over_numbers = numeric[1:].mean(axis=0) > 0.5
-    if over_numbers.any() and (words & novel[0])[over_numbers].all() and len(set(first)) > len(first) / 2:
+    unlike = words & (novel[0] | (len(first) > 1 and _distinct(first)))  # joined files repeat their header
+    if over_numbers.any() and unlike[over_numbers].all() and len(set(first)) > len(first) / 2:
         return True
     if points:  # words among the numbers of one row: a header if they are most of it, else a fault
         return bool(words[over_numbers].sum() * 2 > over_numbers.sum()) or not over_numbers.any()
     own, others = int(novel[0].sum()), int(novel[1:].sum(axis=1).max())
-    if len(set(first)) < 0.75 * len(first) or not own:
+    if len(set(first)) < 0.75 * len(first) or own * 2 < len(first):
         return False
     if own > others:
         return True if own >= 0.75 * len(first) and table.height > 2 else None

@@ -1,13 +1,16 @@
 """Giving a table's rows and columns their roles: header, names, dropped, target and data."""
 
+import re
 from dataclasses import dataclass, replace
 
 from registry.errors import RegistryError, unknown
 from registry.notes import warn
-from registry.readers.headings import column_of_names, counts_from, guess_header, heads_names
+from registry.readers.headings import column_of_names, counts_from, guess_header, has_corner, heads_names
 from registry.readers.numbers import looks_numeric
 from registry.readers.options import ReadOptions
 from registry.readers.table import Table, listed, quoted
+
+_ZERO_AFTER_COMMA = re.compile(r"\A(-?[0-9]+),00?\Z")
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,8 @@ def _take_header(table: Table, options: ReadOptions, choices: list[str]) -> Tabl
 
 
 def _decide_header(table: Table, options: ReadOptions) -> bool:
+    if has_corner(table):
+        return True
     first = table.row(0)
     keys = {str(key).casefold() for key in (*options.drop, options.target) if key is not None}
     named = [column for column, text in enumerate(first) if text.casefold() in keys and not text.isdigit()]
@@ -102,7 +107,7 @@ def _could_be_header(table: Table, numbers: bool) -> bool:
     first = table.row(0)
     if numbers:
         return counts_from(first, 0) or counts_from(first, 1)
-    return len(set(first)) == len(first) and not any(map(looks_numeric, first))
+    return len(set(first)) == len(first)
 
 
 def _take_names(
@@ -160,6 +165,9 @@ def _column(table: Table, key: str | int) -> int:
 
 
 def _fill(table: Table, options: ReadOptions) -> Table:
+    """The cells as they are to be read: none empty, and `1,0` evened out where `1.0` would be."""
+    if table.decimal_comma and options.loss is None:
+        table = table.respelled([_ZERO_AFTER_COMMA.sub(r"\1", text) for text in table.texts])
     empty = [code for code in table.used if not table.texts[code]]
     if not empty:
         return table
@@ -167,5 +175,4 @@ def _fill(table: Table, options: ReadOptions) -> Table:
     if not missing:
         remedy = "--missing NUMBER" if options.loss else "--missing LABEL"
         raise RegistryError(f"The cell in {table.locate(empty)[0]} is empty. Fill it in, or add {remedy}.")
-    filled = Table.of(table.codes, [text or missing for text in table.texts], table.how)
-    return replace(table, codes=filled.codes, texts=filled.texts)
+    return table.respelled([text or missing for text in table.texts])

@@ -22,7 +22,7 @@ def readings(text: str) -> dict[str, str]:
     ({',': '1.5'}, {'.': '1500', ',': '1.500'}, {})
     """
     if not text.isascii():  # full-width digits, no-break spaces and the typographic minus, but not powers
-        text = "".join(unicodedata.normalize("NFKC", c) if c.isdecimal() or c.isspace() else c for c in text)
+        text = "".join(unicodedata.normalize("NFKC", c) if _plain_form(c) else c for c in text)
         text = text.replace("\u2212", "-")
     text = text.strip()
     found = {}
@@ -32,6 +32,10 @@ def readings(text: str) -> dict[str, str]:
         elif _GROUPED[mark].fullmatch(text):
             found[mark] = re.sub(f"[{group} ']", "", text).replace(mark, ".")
     return found
+
+
+def _plain_form(char: str) -> bool:
+    return char.isspace() or unicodedata.east_asian_width(char) == "F"
 
 
 def looks_numeric(text: str) -> bool:

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from numbers import Integral
+from operator import length_hint
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +12,13 @@ from numpy.typing import NDArray
 from registry.classes import AnyClass, LinearClass, Sequence
 from registry.classes.cells import encode
 from registry.classes.labels import label_order, spell
-from registry.classes.limits import MAX_ROUNDS, check_rounds
+from registry.classes.limits import check_rounds
 from registry.errors import RegistryError, unknown
 from registry.notes import count, note, warn
 from registry.readers.cautions import similar_labels
 from registry.readers.formats import find_format
 from registry.readers.formats.delimited import Delimited, clean_cell, split_rows
+from registry.readers.grid import without_trailing_blanks
 from registry.readers.options import ReadOptions
 from registry.readers.points import linear_labels
 from registry.readers.source import Source, about_file
@@ -23,6 +26,7 @@ from registry.readers.table import Table, listed, quoted
 
 Row = tuple[int, list[str]]
 _INSTANCE_HEADERS = ("instance", "instances")
+_MOST_ABOVE = 20  # lines above the first round
 _LABEL_HEADERS = ("label", "labels")
 
 
@@ -40,6 +44,7 @@ def make_sequence(
     """
     if isinstance(instances, str) or isinstance(labels, str):
         raise RegistryError("Give the instances and the labels as lists, not as one text.")
+    check_rounds(length_hint(instances))
     position_of = _positions(concepts)
     positions = []
     for instance in instances:
@@ -82,6 +87,10 @@ def read_sequence(concepts: AnyClass, name: str, path: str | os.PathLike[str]) -
         source = Source.read(path)
         rows, instance, label = _columns(_rows(source, position_of), position_of)
         check_rounds(len(rows))
+        if len(rows) == 1 and label is not None and not isinstance(concepts, LinearClass):
+            text = _cell(rows[0][1], label)
+            if text in position_of and spell(text) not in concepts.labels:
+                raise RegistryError(f"{quoted(text)} stands where a label would. Write one instance a line.")
         positions = []
         for number, cells in rows:
             try:
@@ -105,34 +114,27 @@ def _rows(source: Source, position_of: dict[str, int]) -> list[Row]:
     """The rows that are not blank, without their trailing empty cells."""
     file_format = find_format(source, None)
     found: Iterable[Row]
-    if not isinstance(file_format, Delimited):
-        table = file_format.read(source, ReadOptions(header=True, loss="square"))  # a bare list is a column
-        found = [
-            (0, list(table.columns or ())),
-            *zip(table.row_numbers.tolist(), map(table.row, range(table.height)), strict=True),
-        ]
-    elif all(line in position_of for _, line in source.lines()[1:50]) and any(
-        " " in name for name in position_of
-    ):
-        found = [(number, [line]) for number, line in source.lines()]  # names with spaces are not columns
+    if isinstance(file_format, Delimited):
+        lines = source.text.split("\n")
+        check_rounds(sum(bool(line.strip(",;\t ")) for line in lines) - _MOST_ABOVE)
+        if any(" " in line and line in position_of for line in map(str.strip, lines)):
+            found = ((number, [line]) for number, line in source.lines())  # such spaces part no columns
+        else:
+            found = split_rows(source.text)[0]
     else:
-        found = split_rows(source.text)[0]
-    rows = []
-    for number, cells in found:
-        cells = [cell if cell in position_of else clean_cell(cell) for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append((number, cells))
-        if len(rows) > 2 * MAX_ROUNDS:
-            check_rounds(len(rows))
-    return rows
+        table = file_format.read(source, ReadOptions(header=True, loss="square"))  # a bare list is a column
+        check_rounds(table.height - _MOST_ABOVE)
+        body = zip(table.row_numbers.tolist(), map(table.row, range(table.height)), strict=True)
+        found = [(0, list(table.columns or ())), *body]
+    clean = cache(lambda cell: cell if cell in position_of else clean_cell(cell))
+    rows = ((number, without_trailing_blanks(list(map(clean, cells)))) for number, cells in found)
+    return [(number, cells) for number, cells in rows if cells]
 
 
 def _columns(rows: list[Row], position_of: dict[str, int]) -> tuple[list[Row], int, int | None]:
     """The rows of data, the column of the instances and that of the labels."""
     instance, label, width = 0, None, 2
-    for index, (_, cells) in enumerate(rows[:20]):
+    for index, (_, cells) in enumerate(rows[:_MOST_ABOVE]):
         header = [cell.casefold() for cell in cells]
         named = [column for column, text in enumerate(header) if text in _INSTANCE_HEADERS]
         if named and (index == 0 or cells[named[0]] not in position_of):
@@ -145,7 +147,9 @@ def _columns(rows: list[Row], position_of: dict[str, int]) -> tuple[list[Row], i
             rows = rows[index + 1 :]
             break
     else:
-        label = 1 if any(len(cells) > 1 for _, cells in rows) else None
+        instance = min((next(at for at, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+        width = instance + 2
+        label = instance + 1 if any(len(cells) >= width for _, cells in rows) else None
     if not rows:
         raise RegistryError("It has no rounds. Write one instance a line.")
     for number, cells in rows:
@@ -164,8 +168,8 @@ def _positions(concepts: AnyClass) -> dict[str, int]:
 
 def _position(concepts: AnyClass, position_of: dict[str, int], instance: object) -> int:
     text = str(instance)
-    if (position := position_of.get(text, position_of.get(spell(text.strip())))) is not None:
-        return position
+    if text in position_of or (text := spell(text.strip())) in position_of:
+        return position_of[text]
     if (
         isinstance(instance, Integral)
         and not isinstance(instance, bool)

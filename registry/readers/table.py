@@ -31,6 +31,8 @@ class Table:
     may_have_names: bool = False
     """Whether the first row, and the first column, may turn out to be names without the user saying so."""
     is_graph: bool = False
+    decimal_comma: bool = False
+    """Whether a spreadsheet that saved it would write 1.0 as `1,0`."""
 
     @classmethod
     def of(cls, codes: Codes, texts: list[str], how: str, **known: Any) -> "Table":
@@ -67,6 +69,11 @@ class Table:
 
     def cells(self) -> list[str]:
         return [self.texts[code] for code in self.codes.ravel().tolist()]
+
+    def respelled(self, texts: list[str]) -> "Table":
+        """The table with a new text for each code."""
+        merged = Table.of(self.codes, texts, self.how)
+        return replace(self, codes=merged.codes, texts=merged.texts)
 
     def take_rows(self, kept: Iterable[int]) -> "Table":
         rows = np.fromiter(kept, dtype=np.intp)

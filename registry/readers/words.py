@@ -1,8 +1,10 @@
 """Lines of words, of any number: the common ground of edge lists and lists of sets."""
 
+import csv
 import re
-from functools import cache
 
+from registry.errors import RegistryError
+from registry.readers.grid import without_trailing_blanks
 from registry.readers.source import Source
 
 _REMARK = re.compile(r"\s[#%](?:\s|$)")
@@ -17,25 +19,29 @@ def word_lines(source: Source) -> list[tuple[int, str]]:
     ]
 
 
-def word_separators(lines: list[str]) -> str:
-    """The mark that parts the words, which may then hold spaces. Without one, white space parts them."""
+def word_separator(lines: list[str]) -> str:
+    """The mark that parts the words, which may then hold spaces; a space if there is none."""
     unquoted = [re.sub(r'"[^"]*"', "q", line) for line in lines]
-    for mark in ";,\t":
+    for mark in ";\t,":
         marked = sum(mark in line for line in unquoted)
-        if marked and marked >= sum(mark not in line and len(line.split()) > 1 for line in unquoted):
+        spaced = sum(mark not in line and len(line.split()) > 1 for line in unquoted)
+        if marked > spaced or (marked == spaced > 0 and mark != "\t"):
             return mark
-    return r"\s"
+    return " "
 
 
-def split_words(line: str, separators: str) -> list[str]:
+def split_words(line: str, separator: str) -> list[str]:
     """The words of a line, without the quotes and spaces around them.
 
-    >>> split_words('"Smith, J", Jones', ",")
+    >>> split_words('"Smith, J", Jones,', ",")
     ['Smith, J', 'Jones']
     """
-    return [(quoted or bare).strip() for quoted, bare in _word(separators).findall(line)]
-
-
-@cache
-def _word(separators: str) -> re.Pattern[str]:
-    return re.compile(rf' *+(?:"([^"]*)" *|([^{separators}]+))')
+    if '"' not in line:
+        words = line.split(None if separator == " " else separator)
+    else:
+        line = line.replace("\t", " ") if separator == " " else line
+        try:
+            words = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise RegistryError(f"A line cannot be split into words: {error}.") from error
+    return [word.strip() for word in without_trailing_blanks(words)]

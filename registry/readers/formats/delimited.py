@@ -3,6 +3,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -38,7 +39,7 @@ class Delimited(Writable):
             return digits
         rows, separator = split_rows(source.text)
         how = f"{_SEPARATORS.get(separator, repr(separator))}-separated text"
-        return table_from_rows(rows, how, options, clean_cell)
+        return replace(table_from_rows(rows, how, options, clean_cell), decimal_comma=separator == ";")
 
     def write(self, table: Table, file_name: str) -> bytes:
         out = io.StringIO()

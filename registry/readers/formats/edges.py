@@ -8,7 +8,7 @@ from registry.readers.numbers import looks_numeric
 from registry.readers.options import ReadOptions
 from registry.readers.source import Source
 from registry.readers.table import Table, listed, quoted
-from registry.readers.words import split_words, word_lines, word_separators
+from registry.readers.words import split_words, word_lines, word_separator
 
 Line = tuple[int, list[str]]
 _HEADERS = {
@@ -33,8 +33,8 @@ class Edges(Format):
         if source.text.startswith("%%MatrixMarket"):
             return MatrixMarket().read(source, options)
         texts = [(number, line.partition(" {")[0]) for number, line in word_lines(source)]  # networkx's data
-        separators = word_separators([line for _, line in texts])
-        lines = [(number, words) for number, line in texts if any(words := split_words(line, separators))]
+        separator = word_separator([line for _, line in texts])
+        lines = [(number, words) for number, line in texts if any(words := split_words(line, separator))]
         header = _header(lines, options)
         if header:
             note(f"Line {lines[0][0]} ({listed(header)}) is read as a header.")
@@ -62,7 +62,7 @@ def _header(lines: list[Line], options: ReadOptions) -> list[str]:
     if len(rest) > 2 and first[-1] == sizes[1] and first[:-1] in (sizes[:1], first[:1] * 2):
         raise RegistryError(f"Line {number} may be the graph's size or an edge. Add --header or --no-header.")
     if worded and len(rest) > 2 and vertices.isdisjoint(first):
-        warn(f"Line {number} ({listed(first)}) is read as an edge. If it is a header, add --header.")
+        warn(f"Line {number} ({listed(first)}) is read as an edge. If it is not, add --header.")
     return []
 
 

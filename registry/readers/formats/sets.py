@@ -8,7 +8,7 @@ from registry.readers.incidence import set_table
 from registry.readers.options import ReadOptions
 from registry.readers.source import Source
 from registry.readers.table import Table
-from registry.readers.words import split_words, word_lines, word_separators
+from registry.readers.words import split_words, word_lines, word_separator
 
 _NAMED = re.compile(r"([^:={}]*)(?::(?=\s|$)|[:=]\s*(?=[{∅]))(.*)")
 
@@ -31,8 +31,8 @@ class Sets(Format):
             names = [match[1].strip() for match in named]
             lines = [(number, match[2].strip()) for (number, _), match in zip(lines, named, strict=True)]
         bodies = [_unwrap(number, line) for number, line in lines]
-        separators = word_separators(bodies)
-        sets = [[spell(word) for word in split_words(body, separators) if word] for body in bodies]
+        separator = word_separator(bodies)
+        sets = [[spell(word) for word in split_words(body, separator) if word] for body in bodies]
         if options.names and names is None:
             names, sets = [" ".join(words[:1]) for words in sets], [words[1:] for words in sets]
         if all(sets) and re.search(r"\S[ \t]*\n[ \t]*\n\s*\S|\A[ \t]*\n", source.text):

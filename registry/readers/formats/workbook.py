@@ -7,7 +7,7 @@ from typing import Any
 from registry.classes.limits import check_cells
 from registry.errors import RegistryError, TooLarge, unknown
 from registry.readers.formats import FORMATS, Writable
-from registry.readers.grid import table_from_rows
+from registry.readers.grid import table_from_rows, without_trailing_blanks
 from registry.readers.options import ReadOptions
 from registry.readers.source import Source
 from registry.readers.table import Table, listed, quoted
@@ -99,10 +99,7 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
         if number > _MOST_ROWS:
             raise RegistryError(f"The sheet has more than {_MOST_ROWS:,} rows, so it is damaged.")
-        cells = ["" if cell is None else str(cell) for cell in row]
-        while cells and not cells[-1].strip():
-            cells.pop()
-        if cells:
+        if cells := without_trailing_blanks(["" if cell is None else str(cell) for cell in row]):
             rows.append((number, cells))
             width = max(width, len(cells))
             check_cells(len(rows), width)

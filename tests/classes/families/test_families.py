@@ -1,0 +1,124 @@
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+
+from registry import ConceptClass, LinearClass, RegistryError, TooLarge
+from registry.classes.families import build_family, expand_parameters
+
+
+def indicators(sets, n):
+    return ConceptClass([[int(x in members) for x in range(n)] for members in sets])
+
+
+def shape(concepts):
+    """For each pair of rows, where they agree: what renaming labels leaves unchanged."""
+    rows = concepts.table if isinstance(concepts, ConceptClass) else np.array(concepts, dtype=object)
+    return [[tuple(a == b) for b in rows] for a in rows]
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 4])
+def test_binary_families_are_what_their_definitions_say(n):
+    runs = [range(a, b) for a in range(n + 1) for b in range(a, n + 1)]
+    bits = range(2**n)
+    expected = {
+        "thresholds": indicators([range(k, n) for k in range(n + 1)], n),
+        "intervals": indicators(runs, n),
+        "singletons": indicators([[x] for x in range(n)], n),
+        "subsets:k=0": indicators([[]], n),
+        "subsets:k=2": indicators([s for k in range(3) for s in combinations(range(n), k)], n),
+        "subsets:k=1000000000": ConceptClass(product((0, 1), repeat=n)),
+        "cube:labels=3": ConceptClass(product(range(3), repeat=n)),
+        "constants:labels=5": ConceptClass([[y] * n for y in range(5)]),
+        "rectangles": indicators([[r * n + c for r in a for c in b] for a in runs for b in runs], n * n),
+        "conjunctions": indicators([[x for x in bits if x & s == s] for s in bits], 2**n),
+        "parities": indicators([[x for x in bits if (x & s).bit_count() % 2] for s in bits], 2**n),
+    }
+    for spec, concepts in expected.items():
+        assert build_family(spec, {"n": n}).table.tolist() == concepts.table.tolist(), spec
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3, 4])
+def test_multiclass_families_are_what_their_definitions_say(depth):
+    paths = ["".join(path) for path in product("01", repeat=depth)]
+    nodes = ["".join(node) for level in range(depth) for node in product("01", repeat=level)]
+
+    def reached(path, split):
+        return next(path[:k] for k in range(depth + 1) if path[:k] not in nodes[: split + 1])
+
+    expected = {
+        "level-tree": [[path[: level + 1] for level in range(depth)] for path in paths],
+        "node-tree": [[path[len(v)] if path.startswith(v) else f"p{path}" for v in nodes] for path in paths],
+        "slow-tree": [[f"{i}:{reached(path, i)}" for i in range(len(nodes))] for path in paths],
+        "cantor": [[path if bit == "1" else "*" for bit in path] for path in paths],
+    }
+    for name, rows in expected.items():
+        concepts = build_family(name, {"n" if name == "cantor" else "depth": depth})
+        assert sorted(map(sorted, shape(concepts))) == sorted(map(sorted, shape(rows))), name
+        assert len(concepts.labels) == len({label for row in rows for label in row})
+
+
+def test_random_depends_on_its_seed_alone():
+    first, again, other = (build_family("random:concepts=9,n=9,labels=3", {"seed": s}) for s in (0, 0, 1))
+    assert first == again != other
+    assert first.labels == ("0", "1", "2")
+    assert len(build_family("random:concepts=2,n=2,labels=2000000000").labels) == 4
+
+
+@pytest.mark.parametrize("size", [60_000, 10**9, 10**400])
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *(
+            f"{name}:n=N"
+            for name in ("thresholds", "intervals", "singletons", "rectangles", "cube", "cantor")
+        ),
+        *(f"{name}:depth=N" for name in ("level-tree", "node-tree", "slow-tree")),
+        *("conjunctions:n=N", "parities:n=N", "subsets:n=N,k=N", "cube:n=2,labels=N"),
+        *("constants:n=N,labels=N", "random:concepts=N,n=N"),
+    ],
+)
+def test_huge_members_are_refused(spec, size):
+    with pytest.raises(TooLarge, match="250,000,000 cells"):
+        build_family(spec.replace("N", str(size)))
+
+
+@pytest.mark.parametrize(
+    ("spec", "loss", "message"),
+    [
+        ("treshold", None, "Did you mean 'thresholds'"),
+        ("cube", None, "needs the parameter n"),
+        ("cube:n=0", None, "n must be at least 1"),
+        ("cube:n=2.5", None, "n of cube must be a whole number"),
+        ("cube:n=2,label=3", None, "Did you mean 'labels'"),
+        ("cube:n=2", "square", "Leave out --loss"),
+        ("gaussian", None, "Add --loss"),
+    ],
+)
+def test_bad_requests_are_named(spec, loss, message):
+    with pytest.raises(RegistryError, match=message):
+        build_family(spec, loss=loss)
+
+
+def test_a_users_function_is_a_family(tmp_path):
+    (mine := tmp_path / "mine.py").write_text(
+        "def table(n):\n    return [[k % 2, 1 // n] for k in range(n)]\n"
+        "def named():\n    return {'f': [0, 1]}\n"
+        "def nothing():\n    pass\n"
+    )
+    assert build_family(f"{mine}:table", {"n": 2}) == ConceptClass([[0, 0], [1, 0]])
+    assert build_family(f"{mine}:table:n=1", loss="hinge") == LinearClass([[0, 1]], "hinge")
+    assert build_family(f"{mine}:named").names == ("f",)
+    with pytest.raises(RegistryError, match=r"TypeError.*\(mine\.py, line 2\)"):
+        build_family(f"{mine}:table:n=x")
+    with pytest.raises(RegistryError, match="returned nothing"):
+        build_family(f"{mine}:nothing")
+
+
+def test_ranges():
+    assert expand_parameters({}) == [{}]
+    assert len(expand_parameters({"n": "2..15", "k": range(2), "points": "../a..b"})) == 28
+    with pytest.raises(RegistryError, match="empty"):
+        expand_parameters({"n": "3..2"})
+    with pytest.raises(TooLarge):
+        expand_parameters({"n": "1..1000000000"})

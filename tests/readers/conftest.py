@@ -1,0 +1,36 @@
+import logging
+
+import pytest
+
+from registry.readers import ReadOptions, read_class
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="class.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture
+def read(save):
+    """The class in a file with this content."""
+
+    def read(content, name="class.csv", **options):
+        return read_class(save(content, name), ReadOptions(**options)).concepts
+
+    return read
+
+
+@pytest.fixture
+def said(caplog):
+    """The warnings so far, or with `notes=True` everything that the user was told."""
+    caplog.set_level(logging.INFO, logger="registry")
+
+    def said(notes=False):
+        return "\n".join(r.getMessage() for r in caplog.records if notes or r.levelno >= logging.WARNING)
+
+    return said
