@@ -3,9 +3,10 @@
 from registry.api.collection import CollectionMethods
 from registry.api.playing import PlayingMethods
 from registry.api.results import ResultMethods
+from registry.api.searching import SearchingMethods
 
 
-class Registry(CollectionMethods, PlayingMethods, ResultMethods):
+class Registry(CollectionMethods, PlayingMethods, ResultMethods, SearchingMethods):
     """Classes, their dimensions and their games, in a SQLite file or at a PostgreSQL URL.
 
     The default is `$REGISTRY_DB`, else `./registry.db`. Adding the first class creates it. It holds no

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -55,7 +56,8 @@ def _measured(
     """Batches in order. A worker gets its next one first, so that it is busy while the last is stored."""
     size = _BATCH_TOGETHER if _is_core_only(atlas) else _BATCH
     batches = (numbers[start : start + size] for start in range(0, len(numbers), size))
-    started = (workers.submit(measure_batch, atlas, some, bitsets[np.array(some) - 1]) for some in batches)
+    tasks = (partial(measure_batch, atlas, some, bitsets[np.array(some) - 1]) for some in batches)
+    started = map(workers.submit, tasks)
     running = deque(islice(started, workers.capacity))
     while running:
         try:

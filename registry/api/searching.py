@@ -1,0 +1,40 @@
+"""Storing every small class, and searching by dimensions."""
+
+from typing import Any
+
+import pandas as pd
+
+from registry.analysis.find import find
+from registry.api.base import Base
+from registry.classes.atlas import Atlas
+from registry.filters import at_least_one, several
+from registry.notes import note, warn
+from registry.runs.atlas import AtlasSummary, build_atlas
+from registry.runs.workers import open_workers
+
+
+class SearchingMethods(Base):
+    def atlas(self, instances: int, labels: int = 2, *, jobs: int = 1) -> AtlasSummary:
+        """Store every class of this size, up to renaming instances and labels, with its dimensions.
+
+        A second call adds only what is missing. Two labels on 5 instances get D, B and L alone.
+        """
+        atlas = Atlas(at_least_one("instances", instances), at_least_one("labels", labels))
+        with open_workers(at_least_one("jobs", jobs)) as workers:
+            return build_atlas(self._database, atlas, workers, self._progress)
+
+    def find(self, condition: str, classes: Any = None, *, limit: int | None = None) -> pd.DataFrame:
+        """The rows of `class_summary` that surely meet a condition, smallest first, atlases included.
+
+        The frame's `attrs` count the classes `searched`, `matched`, `undecided` and `lacking` a dimension.
+        """
+        limit = None if limit is None else at_least_one("limit", limit)
+        rows, tally = find(self._database, condition, several(classes), limit)
+        note(str(tally))
+        if not tally.matched and (unsettled := tally.undecided + tally.lacking):
+            warn(
+                f"No class is known to match, but the question is open for {unsettled:,}. "
+                "`registry dims` measures what is missing, and a larger --budget narrows intervals."
+            )
+        rows.attrs.update(vars(tally))
+        return rows

@@ -1,0 +1,73 @@
+"""Commands that store every small class, and search by dimensions."""
+
+import json
+import re
+
+import click
+
+from registry.cli.group import main, open_registry
+from registry.cli.options import classes_option, jobs_option
+from registry.cli.output import output_options, print_rows
+from registry.cli.terminal import ProgressBar, say, tell
+from registry.notes import count
+
+_TABLE_CLASSES = 50
+_SHOWN = {
+    **{name: name for name in ("name", "concepts", "instances", "labels")},
+    "level_littlestone": "D",
+    "branching": "B",
+    "littlestone": "L",
+}
+
+
+@main.command()
+@click.option("--instances", type=click.IntRange(min=1), required=True, metavar="N", help="Of each class.")
+@click.option(
+    "--labels", type=click.IntRange(min=2), default=2, metavar="K", help="At most this many. Default: 2."
+)
+@jobs_option
+@output_options
+def atlas(instances: int, labels: int, jobs: int, form: str) -> None:
+    """Store every class of one size, with its dimensions.
+
+    Classes that differ only in the names of instances or, at each instance, of labels are stored once.
+    `find` searches them; other commands see them through a pattern such as 'atlas-4-*'. Repeat the command
+    to go on after an interruption.
+    """
+    summary = open_registry().atlas(instances, labels, jobs=jobs)
+    ProgressBar.clear()
+    if form == "json":
+        click.echo(json.dumps(vars(summary)))
+    elif form == "csv":
+        print_rows([{**vars(summary), "dimensions": " ".join(summary.dimensions)}], form)
+    else:
+        say(
+            f"Added {count(summary.added, 'class', 'classes')}; {summary.pattern} has {summary.classes:,}, "
+            f"with {count(len(summary.dimensions), 'dimension')}."
+        )
+
+
+@main.command()
+@click.argument("condition")
+@classes_option
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help=f"Only the N smallest classes. Default: {_TABLE_CLASSES} in a table, else all.",
+)
+@output_options
+def find(condition: str, classes: tuple[str, ...], limit: int | None, form: str) -> None:
+    """Find classes by their dimensions and size, smallest first.
+
+    CONDITION is like "branching < littlestone / 2 and instances <= 40". It may use any dimension, D, B, L,
+    concepts, instances, labels, exact + - * / **, comparisons, and, or, not. A class is listed only if
+    its stored intervals prove the condition.
+    """
+    limit = limit or (_TABLE_CLASSES if form == "table" else None)
+    rows = open_registry().find(condition, classes, limit=limit)
+    others = set(rows.columns).difference(_SHOWN)
+    named = {word: word for word in re.findall(r"\w+", condition.lower()) if word in others}
+    print_rows(rows, form, _SHOWN | named)
+    if limit and rows.attrs["matched"] > limit:
+        tell(f"Showing the smallest {limit:,}. --limit shows more.")
