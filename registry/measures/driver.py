@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -26,9 +27,16 @@ def dimensions(
 
     `concepts` is whatever `Registry.add_class` takes. A dimension that is undefined for the class, as `vc`
     is with three labels, is left out.
+
+    >>> str(dimensions([[0, 0], [0, 1], [1, 1]], only="branching")["branching"])
+    '1'
     """
-    finite = concepts if isinstance(concepts, ConceptClass) else ConceptClass(concepts)
-    return measure(finite, dimension_names(only), budget=budget, memory=memory)
+    from registry.readers import read_class
+
+    names, finite = dimension_names(only), read_class(concepts).concepts
+    if not isinstance(finite, ConceptClass):
+        raise RegistryError("A linear class has no combinatorial dimensions here. Give a table of labels.")
+    return measure(finite, names, budget=budget, memory=memory)
 
 
 def dimension_names(only: Iterable[str] | str | None) -> list[str]:
@@ -54,6 +62,8 @@ def measure(
     """
     if not budget >= 0:
         raise RegistryError(f"The budget must be a number of seconds, 0 or more, not {budget}.")
+    if not memory > 0:
+        raise RegistryError(f"The memory for a search must be a positive number of bytes, not {memory}.")
     intervals = dict(known or {})
     for dimension in _in_order(names):
         if not dimension.applies(concepts) or not needs_search(dimension.name, intervals, budget):
@@ -106,9 +116,13 @@ def _with_witnesses(concepts: ConceptClass, intervals: dict[str, Interval]) -> d
 
 
 def _in_order(names: Iterable[str]) -> list[Dimension]:
-    wanted = set(names)
-    order = TopologicalSorter({name: kind.after for name, kind in DIMENSIONS.items()}).static_order()
-    return [DIMENSIONS[name]() for name in order if name in wanted]
+    wanted = {DIMENSIONS.find(name).name for name in names}
+    return [DIMENSIONS[name]() for name in _helpful_order() if name in wanted]
+
+
+@cache
+def _helpful_order() -> list[str]:
+    return list(TopologicalSorter({name: kind.after for name, kind in DIMENSIONS.items()}).static_order())
 
 
 def _resume(

@@ -11,6 +11,8 @@ Witness = Any
 
 def as_value(number: Value | str) -> Value:
     """An `int` where the number is whole, else a `Fraction`."""
+    if type(number) is int:
+        return number
     fraction = Fraction(number)
     return int(fraction) if fraction.denominator == 1 else fraction
 

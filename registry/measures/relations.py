@@ -1,12 +1,15 @@
 """Narrowing one dimension's interval from the others'."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from registry.classes import ConceptClass
 from registry.errors import RegistryError
 from registry.measures.dimension import DIMENSIONS
-from registry.measures.interval import Interval, as_value
+from registry.measures.interval import Interval, Value, as_value
+
+_End = tuple[Value, str]
+"""A bound and its origin."""
 
 
 def narrow(concepts: ConceptClass, intervals: Mapping[str, Interval]) -> dict[str, Interval]:
@@ -14,35 +17,48 @@ def narrow(concepts: ConceptClass, intervals: Mapping[str, Interval]) -> dict[st
 
     A dimension that was never measured still passes bounds along a chain such as D <= B <= L.
     """
-    kinds = [kind() for kind in DIMENSIONS.values() if kind().applies(concepts)]
-    ends = {kind.name: intervals.get(kind.name) or Interval(0, kind.ceiling(concepts)) for kind in kinds}
+    kinds = [kind for make in DIMENSIONS.values() if (kind := make()).applies(concepts)]
+    lower: dict[str, _End] = {}
+    upper: dict[str, _End] = {}
+    for kind in kinds:
+        if known := intervals.get(kind.name):
+            lower[kind.name], upper[kind.name] = (known.lower, kind.name), (known.upper, kind.name)
+        else:
+            lower[kind.name], upper[kind.name] = (0, "size"), (kind.ceiling(concepts), "size")
     relations = [
         relation
         for kind in kinds
         for relation in kind.relations
-        if relation.smaller in ends and relation.larger in ends and relation.holds_for(concepts)
+        if relation.smaller in lower and relation.larger in lower and relation.holds_for(concepts)
     ]
 
-    def origin(name: str, own_origin: str) -> str:
-        return name if name in intervals else own_origin
+    def passed_on(ends: dict[str, _End], name: str, convert: Callable[[Value], Value]) -> _End:
+        value, origin = ends[name]
+        return as_value(convert(value)), name if name in intervals else origin
+
+    def span(name: str) -> str:
+        return f"{name} ({Interval(lower[name][0], upper[name][0])})"
 
     changed = True
     while changed:
         changed = False
         for relation in relations:
-            smaller, larger = ends[relation.smaller], ends[relation.larger]
-            lower, upper = as_value(relation.up(smaller.lower)), as_value(relation.down(larger.upper))
-            if lower > larger.upper or upper < smaller.lower:
+            smaller, larger = relation.smaller, relation.larger
+            least, most = passed_on(lower, smaller, relation.up), passed_on(upper, larger, relation.down)
+            if least[0] > upper[larger][0] or most[0] < lower[smaller][0]:
                 raise RegistryError(
-                    f"{relation.smaller} ({smaller}) contradicts {relation.larger} ({larger}). "
+                    f"{span(smaller)} contradicts {span(larger)}. "
                     "Start both afresh with `registry dims --force`."
                 )
-            if lower > larger.lower:
-                source = origin(relation.smaller, smaller.lower_origin)
-                ends[relation.larger] = replace(larger, lower=lower, lower_origin=source)
-                changed = True
-            if upper < smaller.upper:
-                source = origin(relation.larger, larger.upper_origin)
-                ends[relation.smaller] = replace(smaller, upper=upper, upper_origin=source)
-                changed = True
-    return {name: ends.get(name, interval) for name, interval in intervals.items()}
+            if least[0] > lower[larger][0]:
+                lower[larger], changed = least, True
+            if most[0] < upper[smaller][0]:
+                upper[smaller], changed = most, True
+
+    narrowed = dict(intervals)
+    for name in intervals.keys() & lower.keys():
+        if lower[name][0] > intervals[name].lower:
+            narrowed[name] = replace(narrowed[name], lower=lower[name][0], lower_origin=lower[name][1])
+        if upper[name][0] < intervals[name].upper:
+            narrowed[name] = replace(narrowed[name], upper=upper[name][0], upper_origin=upper[name][1])
+    return narrowed

@@ -38,15 +38,15 @@ class Branching(Dimension):
     def search(self, concepts: ConceptClass, search: Search) -> None:
         @cache
         def trees() -> Trees:
-            return Trees(Columns(concepts, search.tick), search.tick, search.memory)
+            return Trees(Columns(concepts, search.tick), search.tick, search.memory // 2)
 
         def find(mistakes: int) -> list[int] | None:
-            if (found := forcing_order(trees(), mistakes)) is None:
+            if (found := forcing_order(trees(), mistakes, search.memory // 2)) is None:
                 return None
             return _completed(concepts, [trees().columns.instances[column] for column in found])
 
         try:
-            climb(search, find)
+            climb(search, find, from_above=True)
         finally:
             if search.open or search.witness is None:  # an order may force more than it was found for
                 order = _completed(concepts, search.witness or [])
@@ -57,6 +57,12 @@ class Branching(Dimension):
             yield known[self.name].witness
         for shattered in LevelLittlestone().borrow(concepts, known):
             yield _completed(concepts, shattered)
+        if (chain := known.get("natarajan_threshold")) and chain.witness:
+            # Bisection order: position i goes before those with fewer trailing zero bits.
+            by_position = sorted(
+                enumerate(chain.witness["instances"], start=1), key=lambda at: -(at[0] & -at[0])
+            )
+            yield _completed(concepts, [instance for _, instance in by_position])
         yield _completed(concepts, [])  # any order forces as much as the learner's best one
 
     def check(self, concepts: ConceptClass, witness: Witness) -> int:

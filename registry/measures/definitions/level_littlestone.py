@@ -1,16 +1,20 @@
 """The level-constrained Littlestone dimension, D."""
 
+import time
 from collections.abc import Iterator, Mapping
 from functools import cache
 
+import numpy as np
+
 from registry.classes import ConceptClass
-from registry.measures.dimension import DIMENSIONS, Dimension
-from registry.measures.drawing import listing
+from registry.classes.arrays import distinct_rows
+from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension
+from registry.measures.drawing import draw_tree, listing
 from registry.measures.interval import Interval, Witness
 from registry.measures.search import Search
 from registry.measures.shattering.climb import climb, depth_ceiling
-from registry.measures.shattering.columns import Columns
-from registry.measures.shattering.examples import draw_witness_tree, instance_list, level_tree
+from registry.measures.shattering.columns import Columns, Indices
+from registry.measures.shattering.examples import instance_list
 from registry.measures.shattering.levels import Levels
 
 
@@ -34,8 +38,8 @@ class LevelLittlestone(Dimension):
         search.at_least(0, [])
         if (twin := search.known.get(self.twin)) and twin.witness:
             search.at_least(len(twin.witness), twin.witness)
-            if not search.open:
-                return
+            if not search.open or twin.budget >= search.deadline - time.monotonic():
+                return  # the same search has had this much time already
 
         @cache
         def levels() -> Levels:
@@ -51,15 +55,44 @@ class LevelLittlestone(Dimension):
         for name in "level_littlestone", "vc":
             if name in known and known[name].witness:
                 yield known[name].witness
+        for name in "natarajan", "ds", *(["graph"] if concepts.is_binary else []):
+            if name in known and known[name].witness:  # a pseudo-cube is level-shattered in any order
+                yield known[name].witness["instances"]
 
     def check(self, concepts: ConceptClass, witness: Witness) -> int:
-        level_tree(concepts, instance_list(concepts, witness))
+        _leaves(concepts, instance_list(concepts, witness))
         return len(witness)
 
     def explain(self, concepts: ConceptClass, witness: Witness) -> list[str]:
+        def describe(leaves: Indices) -> tuple[str, list[tuple[str, Indices]]]:
+            if len(leaves) == 1:
+                return concepts.concept_name(int(leaves[0])), []
+            instance = witness[1 - len(leaves).bit_length()]
+            halves = [
+                (concepts.labels[concepts.table[half[0], instance]], half) for half in np.split(leaves, 2)
+            ]
+            return f"{concepts.instances[instance]}?", halves
+
         if not witness:
-            return ["No instance splits the class."]
+            return ["No instance is shattered."]
         return [
             f"Shattered, in this order: {listing([concepts.instances[x] for x in witness])}",
-            *draw_witness_tree(concepts, level_tree(concepts, witness)),
+            *draw_tree(_leaves(concepts, witness), describe),
         ]
+
+
+def _leaves(concepts: ConceptClass, instances: list[int]) -> Indices:
+    """The concepts at the leaves of a tree whose level i asks `instances[i]`, from left to right."""
+    if not instances:
+        return np.arange(1)
+    table = concepts.table[:, instances]
+    trees = distinct_rows(table)[:, None]
+    for level in reversed(range(len(instances))):
+        # The trees are sorted by the labels above them. Join the first two under each node.
+        above = table[trees[:, 0], :level]
+        siblings = (above[1:] == above[:-1]).all(axis=1)
+        first = np.flatnonzero(siblings & np.append(True, ~siblings)[:-1])
+        if not len(first):
+            raise BadWitness("The class does not level-shatter the witness.")
+        trees = np.hstack([trees[first], trees[first + 1]])
+    return trees.ravel()

@@ -1,9 +1,7 @@
 """The Littlestone dimension, L."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
-
-import numpy as np
+from functools import cache, partial
 
 from registry.classes import ConceptClass
 from registry.measures.definitions.branching import Branching
@@ -14,6 +12,7 @@ from registry.measures.shattering.climb import climb, depth_ceiling
 from registry.measures.shattering.columns import Columns, Indices
 from registry.measures.shattering.examples import draw_witness_tree, is_code, order_tree
 from registry.measures.shattering.trees import Trees
+from registry.measures.witness_parts import tree_depth
 
 
 @DIMENSIONS.add
@@ -34,39 +33,43 @@ class Littlestone(Dimension):
     def search(self, concepts: ConceptClass, search: Search) -> None:
         @cache
         def trees() -> Trees:
-            return Trees(Columns(concepts, search.tick), search.tick, search.memory)
-
-        def grow(subset: int, depth: int) -> Witness:
-            if not depth:
-                return {}
-            search.tick()
-            if (column := trees().root(subset, depth)) is None:
-                return None
-            instance = trees().columns.instances[column]
-            cells = trees().branches(subset, depth, column)
-            by_label = {concepts.table.item(cell.bit_length() - 1, instance): cell for cell in cells}
-            branches = [[label, grow(cell, depth - 1)] for label, cell in sorted(by_label.items())]
-            return {"instance": instance, "branches": branches}
+            return Trees(Columns(concepts, search.tick), search.tick, search.memory // 2)
 
         search.at_least(0, {})
-        climb(search, lambda depth: grow(trees().columns.everything, depth))
+        climb(search, lambda depth: _first_tree(concepts, trees(), depth), from_above=True)
 
     def borrow(self, concepts: ConceptClass, known: Mapping[str, Interval]) -> Iterator[Witness]:
         return (order_tree(concepts, order) for order in Branching().borrow(concepts, known))
 
     def check(self, concepts: ConceptClass, witness: Witness) -> int:
-        level, depth = [(witness, np.arange(len(concepts)))], 0
-        while any(node != {} for node, _ in level):
-            level = [branch for node, rows in level for branch in _branches(concepts, node, rows)]
-            if not all(len(rows) for _, rows in level):
-                raise BadWitness("A path of the tree agrees with no concept.")
-            depth += 1
-        return depth
+        return tree_depth(concepts, witness, partial(_branches, concepts))
 
     def explain(self, concepts: ConceptClass, witness: Witness) -> list[str]:
         if not witness:
             return ["No instance splits the class."]
         return ["A concept agrees with every path of this tree:", *draw_witness_tree(concepts, witness)]
+
+
+def _first_tree(concepts: ConceptClass, trees: Trees, depth: int) -> Witness | None:
+    columns = trees.columns
+
+    def grow(subset: int, depth: int) -> Witness | None:
+        trees.tick()
+        if depth >= 8 and 16 * subset.bit_count() <= columns.size:
+            # Hundreds of nodes are to come, so shorter bitsets repay packing the set afresh.
+            packed = Columns(concepts, trees.tick, columns.rows[columns.members(subset)])
+            return _first_tree(concepts, Trees(packed, trees.tick, trees.memory // 2), depth)
+        if (column := trees.root(subset, depth)) is None:
+            return None
+        instance = columns.instances[column]
+        cells = {
+            concepts.table.item(columns.rows.item(cell.bit_length() - 1), instance): cell
+            for cell in trees.branches(subset, depth, column)
+        }
+        branches = [[label, grow(cells[label], depth - 1) if depth > 1 else {}] for label in sorted(cells)]
+        return {"instance": instance, "branches": branches}
+
+    return grow(columns.everything, depth)
 
 
 def _branches(concepts: ConceptClass, node: Witness, rows: Indices) -> list[tuple[Witness, Indices]]:

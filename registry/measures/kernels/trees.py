@@ -102,12 +102,12 @@ def _root(s: _State, memo: Array, top: int, resume: bool) -> int:
                 s.registers[_DEPTH] = depth
                 return PAUSED
             entering = False
-            work += 50 + words
-            if depth > 2:
+            work += 50 + words + _list_candidates(s, depth, depth == 2 and top > 2)
+            frame[_CELLS] = frame[_SHATTERING] = 0
+            if frame[_CANDIDATES] == 0:  # as most sets end, and too cheap to be worth remembering
+                answer = NONE
+            elif depth > 2:
                 answer = _recall(memo, concepts, depth)
-            if answer == PAUSED:
-                work += _list_candidates(s, depth, depth == 2 and top > 2)
-                frame[_CELLS] = frame[_SHATTERING] = 0
         if answer == PAUSED:
             if frame[_SHATTERING] == 2:
                 answer = frame[_COLUMN]
@@ -180,7 +180,7 @@ def _list_candidates(s: _State, depth: int, one_is_enough: bool) -> Any:
             work += masks // 4
     if len(s.members):
         _list_members(concepts, s.members)
-    found = 0
+    found, splitting = 0, len(s.seconds)
     for column in range(useful):
         largest, second, rest = 0, 0, size
         for count in counts[s.starts[column] : s.starts[column + 1]]:
@@ -198,12 +198,13 @@ def _list_candidates(s: _State, depth: int, one_is_enough: bool) -> Any:
                 second = max(second, min(largest, count))
                 largest = max(largest, count)
             work += 4 * size
+        splitting -= second == 0
         if second >= least:
             s.candidates[depth, found] = second << 32 | ~column & _LOW
             found += 1
             if one_is_enough:
                 break
-    s.frames[depth, _CANDIDATES] = found
+    s.frames[depth, _CANDIDATES] = found if splitting >= depth else 0  # a path asks `depth` distinct columns
     return work
 
 

@@ -11,35 +11,39 @@ from registry.measures.search import OutOfTime, Search
 Find = Callable[[int], Witness | None]
 """The first example of a value of 1 or more, or None if there is none."""
 
+_MOMENT = 0.5
+
 
 def depth_ceiling(concepts: ConceptClass) -> int:
     """A tree of depth d has 2^d distinct concepts at its leaves, and d distinct instances on a path."""
     return min(len(concepts).bit_length() - 1, len(concepts.instances))
 
 
-def climb(search: Search, find: Find) -> None:
+def climb(search: Search, find: Find, from_above: bool = False) -> None:
     """Find examples of growing values until there is none.
 
     If a tenth of the budget does not settle it, the next tenth goes to the upper end, since values far
-    above the truth are quick to refute. An example from an earlier search is found again, because it may
-    have been borrowed: the witness of an exact value is `find`'s, however the value was reached.
-    """
-    value = max(int(search.lower), 1)
+    above the truth are quick to refute. `from_above` also starts with a moment of that, which saves
+    building an example of every smaller value.
 
-    def ascend() -> None:
-        nonlocal value
-        while value <= search.upper:
+    An example from an earlier search is found again, because it may have been borrowed: the witness of an
+    exact value is `find`'s, however the value was reached.
+    """
+    unfound = max(int(search.lower), 1)
+
+    def ask_until_settled(descending: bool) -> None:
+        nonlocal unfound
+        while unfound <= search.upper:
+            value = int(search.upper) if descending else unfound
             if _ask(search, find, value):
-                value += 1
+                unfound = value + 1
 
     tenth = (search.deadline - time.monotonic()) / 10
-    with _at_most(search, tenth):
-        ascend()
-    with _at_most(search, tenth):
-        while search.upper > value:
-            if _ask(search, find, int(search.upper)):
-                return
-    ascend()
+    for descending, seconds in [(True, min(tenth, _MOMENT))] * from_above + [(False, tenth), (True, tenth)]:
+        if unfound <= search.upper:
+            with _at_most(search, seconds):
+                ask_until_settled(descending)
+    ask_until_settled(descending=False)
 
 
 def _ask(search: Search, find: Find, value: int) -> bool:

@@ -35,15 +35,18 @@ class Columns:
     codes: NDArray[np.int32]
     """Each column's labels, numbered from 0 in order of appearance. A binary class needs none."""
 
-    def __init__(self, concepts: ConceptClass, tick: Callable[[], None]) -> None:
-        self.size = len(concepts)
+    def __init__(self, concepts: ConceptClass, tick: Callable[[], None], rows: Indices | None = None) -> None:
+        """With `rows`, only those concepts, packed afresh: bit i then stands for `rows[i]`."""
+        self.rows = np.arange(len(concepts)) if rows is None else rows
+        self.size = len(self.rows)
         self.everything = (1 << self.size) - 1
         self.words = -(-self.size // 64)
         self.is_binary = concepts.is_binary
+        table = concepts.table if rows is None else concepts.table[rows]
         if self.is_binary:
-            self._from_binary(concepts.table)
+            self._from_binary(table)
         else:
-            self._from_multiclass(concepts.table, tick)
+            self._from_multiclass(table, tick)
         self._cells: list[list[int] | None] = [None] * len(self)
         stored = np.diff(self.starts)
         self.costs = np.where(stored, stored * (1 + self.words // 16), 20 + self.size // 20).tolist()
@@ -93,6 +96,13 @@ class Columns:
         members, sizes = members[labels.argsort()], np.unique(labels, return_counts=True)[1]
         large = zip(sizes.cumsum()[sizes >= least], sizes[sizes >= least], strict=True)
         return (self.bitset(members[stop - size : stop]) for stop, size in large)
+
+    def agree(self, concepts: int, column: int) -> bool:
+        """Whether a column gives the concepts of a set one label."""
+        for mask in self._cells[column] or self._masks(column):
+            if cell := concepts & mask:
+                return cell == concepts
+        return not self.second_largest(concepts, column)
 
     def second_largest(self, concepts: int, column: int) -> int:
         """The size of a set's second largest cell, or 0."""

@@ -24,26 +24,6 @@ def instance_list(concepts: ConceptClass, witness: Witness) -> list[int]:
     return witness
 
 
-def level_tree(concepts: ConceptClass, instances: list[int]) -> Witness:
-    """A tree in the format of `littlestone` whose level i asks `instances[i]`, or `BadWitness`."""
-    if not instances:
-        return {}
-    table = concepts.table[:, instances]
-    trees: dict[tuple[int, ...], Witness] = {tuple(row): {} for row in table[distinct_rows(table)].tolist()}
-    for instance in reversed(instances):
-        below: dict[tuple[int, ...], list[Witness]] = {}
-        for path, tree in trees.items():
-            below.setdefault(path[:-1], []).append([path[-1], tree])
-        trees = {
-            path: {"instance": instance, "branches": branches[:2]}
-            for path, branches in below.items()
-            if len(branches) > 1
-        }
-    if not trees:
-        raise BadWitness("The class does not level-shatter the witness.")
-    return trees[()]
-
-
 def draw_witness_tree(concepts: ConceptClass, tree: Witness) -> list[str]:
     """A tree in the format of `littlestone`, with a concept that fits each path at its leaf."""
 

@@ -19,7 +19,7 @@ class Trees:
     def __init__(self, columns: Columns, tick: Callable[[], None], memory: int) -> None:
         self.columns = columns
         self.tick = tick
-        self._memory = memory
+        self.memory = memory
         self._effort = Effort(columns, "trees", tick)
         self._roots: dict[tuple[int, int], int | None] = {}
         self._capacity = memory // 2 // columns.bytes_per_set
@@ -61,17 +61,20 @@ class Trees:
 
     def _plain_candidates(self, concepts: int, depth: int) -> list[int]:
         least = 1 << depth - 1
-        found = []
+        found, splitting = [], len(self.columns)
         for column, second in enumerate(self.columns.seconds):
             if second < least:  # a cell of a subset is no larger than the cell of the class
                 break
             self._effort.split(column)
-            if (size := self.columns.second_largest(concepts, column)) >= least:
+            size = self.columns.second_largest(concepts, column)
+            splitting -= size == 0
+            if size >= least:
                 found.append((-size, column))
-        return [column for _, column in sorted(found)]
+        # A path of a tree asks distinct columns, each of which splits the set.
+        return [column for _, column in sorted(found)] if splitting >= depth else []
 
     @cached_property
     def _compiled(self) -> "CompiledTrees":
         from registry.measures.kernels.trees import CompiledTrees
 
-        return CompiledTrees(self.columns, self.tick, self._memory // 2)
+        return CompiledTrees(self.columns, self.tick, self.memory // 2)
