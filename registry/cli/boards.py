@@ -18,10 +18,19 @@ _NO_GAMES = "There are no finished games to show. Play some with `registry run`.
 @click.option(
     "--by", multiple=True, metavar="class,horizon", callback=commas, help="A board for each of these."
 )
+@click.option("--latex", is_flag=True, help="Print tables for a paper.")
 @output_options
-def leaderboard(form: str, **arguments: Any) -> None:
+def leaderboard(form: str, latex: bool, **arguments: Any) -> None:
     """Rank the learners on the matches that all of them attempted."""
-    print_boards(open_registry().leaderboard(**arguments), form)
+    if latex and form != "table":
+        raise click.UsageError(f"Give either --latex or --{form}.")
+    boards = open_registry().leaderboard(**arguments)
+    if latex and len(boards):
+        from registry.analysis.latex import latex_boards
+
+        click.echo(latex_boards(boards))
+    else:
+        print_boards(boards, form)
 
 
 def print_boards(boards: Any, form: str = "table") -> None:

@@ -1,0 +1,63 @@
+"""Words and numbers as the plots, the report and LaTeX tables all give them."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from registry.analysis.leaderboard import BOARD
+
+# Control codes and overrides of direction garble a page, and XML forbids most of them.
+_ILLEGIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_COUNTING_LOSSES = ("zero-one", "threshold")
+
+
+def legible(text: str) -> str:
+    r"""A user's text with its control characters spelled out.
+
+    >>> print(legible("a\tb"))
+    a\tb
+    """
+    return _ILLEGIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def decimals(value: float) -> str:
+    """Three places, so that a column lines up; an exponent where they would hide the number.
+
+    >>> [decimals(value) for value in (3, -1e-12, 2e-5, 1.5e9)]
+    ['3.000', '0.000', '2.0e-05', '1.500e+09']
+    """
+    if abs(value) < 1e-9:
+        return "0.000"
+    return f"{value:.1e}" if abs(value) < 5e-4 else f"{value:.3f}" if abs(value) < 1e7 else f"{value:.3e}"
+
+
+def measure_of(setting: str, loss: str, wanted: str | None = None) -> str:
+    """What is shown of a game: `regret`, or the learner's own total as `mistakes` or `loss`.
+
+    >>> measure_of("realizable", "zero-one"), measure_of("agnostic", "square", "mistakes")
+    ('mistakes', 'loss')
+    """
+    if wanted == "regret" or (wanted is None and setting == "agnostic"):
+        return "regret"
+    return "mistakes" if loss in _COUNTING_LOSSES else "loss"
+
+
+def each_board(boards: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """Each board of a leaderboard: its title, its measure, and its rows with that as `mean` and `error`."""
+    keys = list(boards.columns[: list(boards.columns).index("rank")])
+    for _, rows in boards.groupby(keys, sort=False):
+        first: Any = rows.iloc[0]
+        parts = [f"{first['setting'].capitalize()} games", f"{first['loss']} loss"]
+        parts += [] if first["protocol"] == "full" else [f"{first['protocol']} protocol"]
+        parts += [f"{key.removesuffix('_name')} {first[key]}" for key in keys[len(BOARD) :]]
+        measure = measure_of(first["setting"], first["loss"])
+        column = "mean_regret" if measure == "regret" else "mean_loss"
+        yield ", ".join(parts), measure, rows.assign(mean=rows[column], error=rows[f"{column}_se"])
+
+
+def error_text(error: float) -> str:
+    """A standard error: nothing where there is none, and `?` where one seed leaves it unknown."""
+    return "?" if math.isnan(error) else decimals(error) if error > 1e-9 else ""
