@@ -44,7 +44,7 @@ def add_entries(connection: Connection, collection: str, entries: Sequence[Entry
     ids = dict(old)
     if new:
         inserting = insert(classes).returning(classes.c.hash, classes.c.id)
-        ids.update(connection.execute(inserting, [entry.row for entry in new]).tuples().all())
+        ids |= {row.hash: row.id for row in connection.execute(inserting, [entry.row for entry in new])}
     connection.execute(
         insert(class_names),
         [{"name": name, "class_id": ids[row["hash"]], "collection": collection} for name, row, _ in entries],

@@ -59,7 +59,17 @@ def add(
     if class_id is None:
         class_id = connection.scalar(insert(classes).returning(classes.c.id), codec.encode_class(concepts))
     connection.execute(insert(class_names), {"name": name, "class_id": class_id, **described})
+    _renew_collection_names(connection, class_id)
     return StoredClass(class_id, name, concepts)
+
+
+def _renew_collection_names(connection: Connection, class_id: int) -> None:
+    """Results go by a class's oldest name, which should be a user's own rather than the atlas's."""
+    theirs = (class_names.c.class_id == class_id) & class_names.c.collection.is_not(None)
+    without_id = [column for column in class_names.c if not column.primary_key]
+    if rows := connection.execute(select(*without_id).where(theirs).order_by(class_names.c.id)).all():
+        connection.execute(delete(class_names).where(theirs))
+        connection.execute(insert(class_names), [row._asdict() for row in rows])
 
 
 def remove(connection: Connection, name: str) -> None:
