@@ -1,12 +1,13 @@
 """`Registry`, the face of the package: every command is one call of it. Each file adds one job's methods."""
 
 from registry.api.collection import CollectionMethods
+from registry.api.pictures import PictureMethods
 from registry.api.playing import PlayingMethods
 from registry.api.results import ResultMethods
 from registry.api.searching import SearchingMethods
 
 
-class Registry(CollectionMethods, PlayingMethods, ResultMethods, SearchingMethods):
+class Registry(CollectionMethods, PictureMethods, PlayingMethods, ResultMethods, SearchingMethods):
     """Classes, their dimensions and their games, in a SQLite file or at a PostgreSQL URL.
 
     The default is `$REGISTRY_DB`, else `./registry.db`. Adding the first class creates it. It holds no

@@ -1,0 +1,94 @@
+"""Mistakes or regret against the horizon or the round, with error bars and references."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from registry.analysis.plots import style
+from registry.analysis.plots.points import PANEL
+
+_UPPER, _LOWER = (0, (5, 2)), (0, (1, 1.5))
+_REFERENCES = {
+    "b_bound": ("B", style.INK, "solid"),
+    "ld_bound": ("D log₂(eT/D)", style.INK, _UPPER),
+    "mistake_lower": ("lower reference", style.INK, _LOWER),
+    "regret_bound": ("upper reference", style.INK, (0, (6, 2, 1, 2))),
+    "regret_lower": ("lower reference", style.INK, _LOWER),
+    "minimax": ("value of the game", style.MUTED, "solid"),
+}
+_MEASURES = {"mistakes": "expected mistakes", "loss": "total loss", "regret": "regret"}
+_OUTLIER = 8
+"""An axis turns logarithmic when its top is this many times a typical learner's."""
+
+
+def curves(points: pd.DataFrame, size: tuple[float, float] | None = None) -> Figure:
+    """Draw `Registry.plot_points`: a panel for each class and setting, and a line for each learner."""
+    x = "round" if "round" in points else "horizon"
+    groups = points.groupby(PANEL if x == "horizon" else [*PANEL, "horizon"], sort=False)
+    figure, all_axes = style.panels(len(groups), size or ((3.5, 2.9) if len(groups) > 1 else (5.5, 3.4)))
+    looks = style.learner_styles(points["learner"])
+    references: dict[str, Artist] = {}
+    for axes, (_, rows) in zip(all_axes, groups, strict=True):
+        references |= _draw_references(axes, rows, x)
+        for learner, line in rows.groupby("learner"):
+            _draw_learner(axes, line, x, looks[str(learner)])
+        _scale(axes, rows, x)
+        first = rows.iloc[0]
+        across = "horizon T" if x == "horizon" else f"round, of T = {first['horizon']:,}"
+        style.caption(axes, _title(first), across, _MEASURES[first["measure"]])
+    learners = [(name, Line2D([], [], **look)) for name, look in looks.items()]
+    return style.finish(figure, [*learners, *references.items()])
+
+
+def _title(row: Any) -> str:
+    details = [row["setting"], *(row[key] for key in ("loss", "protocol"))]
+    text = ", ".join(detail for detail in details if detail not in ("zero-one", "full"))
+    bounded = "\nreferences from open intervals" if row["exact"] is not pd.NA and not row["exact"] else ""
+    return style.name_text(f"{row['class_name']} ({text})", 38) + bounded
+
+
+def _draw_learner(axes: Axes, line: pd.DataFrame, x: str, look: dict[str, Any]) -> None:
+    across, value, error = (line[name].to_numpy(dtype=float) for name in (x, "value", "standard_error"))
+    axes.plot(across, value, markevery=slice(None, None, 1 + len(line) // 10), zorder=3, **look)
+    if not (known := error > 0).any():
+        return
+    if x == "round":
+        axes.fill_between(across, value - error, value + error, color=look["color"], alpha=0.15, linewidth=0)
+    else:
+        bars = across[known], value[known], error[known]
+        axes.errorbar(*bars, fmt="none", ecolor=look["color"], elinewidth=1, capsize=2.5)
+
+
+def _draw_references(axes: Axes, rows: pd.DataFrame, x: str) -> dict[str, Artist]:
+    """Where a reference depends on the sequence, it is the largest among the learners' worst cases."""
+    drawn: dict[str, Artist] = {}
+    for column, (name, colour, dashes) in _REFERENCES.items():
+        values = rows.groupby("horizon")[column].max().dropna()
+        look: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1, "zorder": 2}
+        if len(values) == rows["horizon"].nunique() == 1:
+            drawn[name if x == "horizon" else f"{name} at T"] = axes.axhline(values.iloc[0], **look)
+        elif len(values):
+            [drawn[name]] = axes.plot(values.index, values, marker="_" if len(values) == 1 else "", **look)
+    return drawn
+
+
+def _scale(axes: Axes, rows: pd.DataFrame, x: str) -> None:
+    ticks = sorted(set(rows[x]))
+    if x == "horizon" and ticks[-1] >= 8 * ticks[0]:
+        axes.set_xscale("log", base=2)
+        style.plain_numbers(axes.xaxis)
+    elif len(ticks) == 1:
+        axes.set_xticks(ticks)
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    typical = rows.groupby("learner")["value"].max().median()
+    if axes.dataLim.y1 > _OUTLIER * max(typical, 1):
+        style.squeeze(axes, "y")
+    axes.autoscale_view()
+    if axes.dataLim.y0 >= 0:
+        axes.set_ylim(bottom=0)

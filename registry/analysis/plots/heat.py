@@ -1,0 +1,75 @@
+"""Learners against adversaries, as a heat map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap, to_hex
+from matplotlib.figure import Figure
+
+from registry.analysis.leaderboard import BOARD, leaderboard
+from registry.analysis.plots import style
+from registry.analysis.wording import decimals, each_board
+from registry.analysis.worst_cases import Measurements
+from registry.readers.quiet import quietly
+
+# Light throughout, so that dark text is legible on every cell.
+_SHADES = LinearSegmentedColormap.from_list("heat", ["#fffaf0", "#fdd9a0", "#f08a5d"])
+
+
+@dataclass(frozen=True)
+class Heat:
+    """One board's means, with a row a learner and a column an adversary."""
+
+    name: str
+    title: str
+    measure: str
+    means: pd.DataFrame
+    """NaN where a learner did not finish every match of the column, since its mean would be over others."""
+
+    def cells(self) -> list[list[tuple[str, str]]]:
+        """The text and the colour of each cell."""
+        spread = np.arcsinh(self.means.to_numpy(dtype=float))
+        known = spread[~np.isnan(spread)]
+        low, high = (known.min(), known.max()) if known.size else (0, 0)
+        shades = (spread - low) / max(high - low, 1e-6)
+        return [
+            [
+                ("–", style.BAND) if np.isnan(shade) else (decimals(mean), to_hex(_SHADES(shade)))
+                for mean, shade in zip(means, row, strict=True)
+            ]
+            for means, row in zip(self.means.to_numpy(dtype=float), shades, strict=True)
+        ]
+
+
+def heats(measured: Measurements, boards: pd.DataFrame) -> list[Heat]:
+    """For each board of `leaderboard(measured)`, its means when it is split by adversary."""
+    with quietly():  # the boards have said what they leave out
+        split = leaderboard(measured, ["adversary"])
+    columns: dict[tuple[str, ...], dict[str, pd.Series[float]]] = {}
+    for _, _, rows in each_board(split):
+        means = rows["mean"].where(rows["unfinished"] == 0).set_axis(rows["learner"])
+        columns.setdefault(tuple(rows[BOARD].iloc[0]), {})[rows["adversary"].iloc[0]] = means
+    found = []
+    for title, measure, rows in each_board(boards):
+        board = tuple(rows[BOARD].iloc[0])
+        name = "-".join(["heat", *board]).removesuffix("-full")
+        found.append(Heat(name, title, measure, pd.DataFrame(columns[board]).reindex(rows["learner"])))
+    return found
+
+
+def heat_map(heat: Heat) -> Figure:
+    """The table that the report shows in HTML, as a figure for a paper."""
+    rows, columns = heat.means.shape
+    figure, [axes] = style.panels(size=(max(4.2, 2.2 + 0.72 * columns), 1.6 + 0.34 * rows))
+    for y, row in enumerate(heat.cells()):
+        axes.barh(y, 0.96, 0.92, np.arange(columns) - 0.48, color=[colour for _, colour in row])
+        for x, (text, _) in enumerate(row):
+            axes.text(x, y, text, ha="center", va="center", fontsize=style.FONT_SIZE - 1, color=style.INK)
+    axes.set_xticks(range(columns), map(style.name_text, heat.means.columns), rotation=35, ha="right")
+    axes.set_yticks(range(rows), map(style.name_text, heat.means.index))
+    axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5), frame_on=False)
+    axes.tick_params(length=0)
+    axes.grid(False)
+    figure.suptitle(style.name_text(f"{heat.title}: {heat.measure}", 48), fontsize=style.FONT_SIZE + 0.5)
+    return style.finish(figure)

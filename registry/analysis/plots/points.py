@@ -1,0 +1,127 @@
+"""The points of `registry plot`: each learner's worst case, by horizon or round by round."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from registry.analysis.wording import measure_of
+from registry.analysis.worst_cases import Measurements, over_seeds, worst
+from registry.errors import RegistryError, unknown
+from registry.filters import Filters
+from registry.games.losses import LOSSES
+from registry.notes import note, warn
+from registry.store import classes, pictures
+from registry.store.database import Connection, Database
+from registry.store.games import StoredGame
+
+PANEL = ["class_name", "setting", "loss", "protocol", "measure"]
+REFERENCES = ["b_bound", "ld_bound", "mistake_lower", "regret_bound", "regret_lower", "minimax"]
+_VALUES = ["learner", "value", "standard_error", "seeds", "adversary", "sequence_name", *REFERENCES, "exact"]
+MOST_PANELS = 36
+MOST_ROUNDS = 256
+MOST_COMPARED_ROUNDS = 24
+"""Fewer, since the regret after a round takes a search for the best predictor so far."""
+
+
+def plot_points(database: Database, filters: Filters, x: str, y: str | None) -> pd.DataFrame:
+    """A row for each point of the first `MOST_PANELS` panels."""
+    if x not in ("horizon", "round"):
+        raise unknown("x axis", x, ["horizon", "round"])
+    if y not in (None, "mistakes", "regret"):
+        raise unknown("y axis", str(y), ["mistakes", "regret"])
+    cases = worst_cases(Measurements.read(database, filters), y)
+    if cases.empty:
+        raise RegistryError("There are no finished games to plot. Play some with `registry run`.")
+    if x == "round" and not filters.horizons:
+        cases = longest(cases)
+    panel = cases.groupby(PANEL if x == "horizon" else [*PANEL, "horizon"], sort=False).ngroup()
+    if (number := panel.max() + 1) > MOST_PANELS:
+        warn(f"Only the first {MOST_PANELS} of {number:,} panels are given. Choose others with --class.")
+        cases = cases[panel < MOST_PANELS]
+    if cases["partial"].any():
+        note(
+            "Not every learner finished the same matches, and each point is the worst of its own. "
+            "--adversary and --sequence narrow them."
+        )
+    if x == "horizon":
+        return cases[[*PANEL, "horizon", *_VALUES]].reset_index(drop=True)
+    with database.reading() as connection:
+        return by_round(connection, cases)
+
+
+def worst_cases(measured: Measurements, y: str | None = None) -> pd.DataFrame:
+    """For each panel, horizon and learner, the contest whose mean over seeds is the largest.
+
+    `partial` says that the learner did not finish some contest there that another did.
+    """
+    means = over_seeds(measured.games[measured.games["regret"].notna()])
+    contests = measured.contests.drop(columns="regret_bound")
+    kinds = zip(contests["setting"], contests["loss"], strict=True)
+    contests["measure"] = pd.Series([measure_of(*kind, y) for kind in kinds], contests.index, dtype=object)
+    contests["place"] = contests.groupby([*PANEL, "horizon"]).ngroup()
+    means = means.join(contests, on="contest_id")
+    played = means.groupby(["place", "learner_id"])["contest_id"].transform("size")
+    means["partial"] = played < means.groupby("place")["contest_id"].transform("nunique")
+    of_regret = means["measure"] == "regret"
+    means["value"] = means["regret"].where(of_regret, means["learner_loss"])
+    means["standard_error"] = means["regret_se"].where(of_regret, means["loss_se"])
+    cases = worst(means.assign(regret=means["value"]), ["place", "learner_id"])
+    cases = cases.assign(learner=cases["learner_id"].map(measured.specs), seeds=cases["finished"])
+    order = ["class_id", "protocol", "setting", "horizon", "learner"]
+    return _with_references(cases).sort_values(order, ascending=[key != "setting" for key in order])
+
+
+def _with_references(cases: pd.DataFrame) -> pd.DataFrame:
+    """Keep only the references that bear on what is drawn."""
+    realizable, finite = cases["setting"] == "realizable", cases["loss"] == "zero-one"
+    of_regret = realizable | (cases["measure"] == "regret")
+    applies = {
+        **dict.fromkeys(["b_bound", "ld_bound", "mistake_lower"], realizable),
+        "regret_bound": of_regret & ~(realizable & finite),
+        "regret_lower": of_regret & ~realizable,
+        "minimax": of_regret & (cases["protocol"] != "full"),
+    }
+    return cases.assign(**{name: cases[name].where(keep) for name, keep in applies.items()})
+
+
+def longest(cases: pd.DataFrame) -> pd.DataFrame:
+    """The worst cases at each panel's largest horizon."""
+    return cases[cases["horizon"] == cases.groupby(PANEL)["horizon"].transform("max")]
+
+
+def by_round(connection: Connection, cases: pd.DataFrame, most_seeds: int | None = None) -> pd.DataFrame:
+    """Worst cases round by round: the mean over seeds of the running total.
+
+    The regret after t rounds is to the best predictor of those t rounds. Long games are given at evenly
+    spaced rounds, the last among them. The references stay those of the whole game.
+    """
+    curves = []
+    for class_name, of_class in cases.groupby("class_name", sort=False):
+        concepts = classes.load(connection, str(class_name)).concepts
+        found = pictures.finished_games(connection, of_class[["contest_id", "learner_id"]])
+        game_ids = found.groupby(["contest_id", "learner_id"])["game_id"].agg(list)
+        best_losses: dict[Any, list[float]] = {}
+        for case in of_class.to_dict("records"):
+            ids = game_ids[case["contest_id"], case["learner_id"]][:most_seeds]
+            compared = case["measure"] == "regret" and case["setting"] == "agnostic"
+            number = min(case["horizon"], MOST_COMPARED_ROUNDS if compared else MOST_ROUNDS)
+            rounds = np.linspace(case["horizon"], 1, number).round().astype(int)[::-1]
+            totals = pd.DataFrame(
+                np.cumsum(game.transcript.losses)[rounds - 1]
+                - (_best_so_far(game, rounds.tolist(), best_losses) if compared else 0)
+                for game in pictures.load_games(connection, concepts, ids)
+            )
+            errors = 0.0 if case["last_seed"] < 0 else totals.sem()
+            curve = {"round": rounds, "value": totals.mean(), "standard_error": errors, "seeds": len(ids)}
+            curves.append(pd.DataFrame({**case, **curve}))
+    return pd.concat(curves, ignore_index=True)[[*PANEL, "horizon", "round", *_VALUES]]
+
+
+def _best_so_far(game: StoredGame, rounds: list[int], known: dict[Any, list[float]]) -> list[float]:
+    """The least loss of one predictor up to each of these rounds. Learners often meet the same labels."""
+    labels = game.transcript.labels
+    if (key := (game.sequence.hash, tuple(labels))) not in known:
+        loss = LOSSES[game.concepts.loss](game.concepts)
+        known[key] = [loss.best_loss(game.sequence.fit(t), labels[:t]) for t in rounds]
+    return known[key]

@@ -1,0 +1,141 @@
+"""The one look of every figure, and how figures become files."""
+
+import math
+import os
+import textwrap
+import warnings
+from collections.abc import Iterable, Mapping
+from io import BytesIO
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, NullLocator, SymmetricalLogLocator
+
+from registry.analysis.wording import legible
+from registry.errors import RegistryError
+from registry.notes import warn
+
+INK, MUTED, FAINT, BAND = "#1d2733", "#5b6673", "#e3e7ec", "#eef1f5"
+BLUE, RED = "#0072b2", "#d55e00"
+# Okabe and Ito's colours but for yellow and black, then four of Paul Tol's. Shapes tell learners apart too.
+COLOURS = (BLUE, RED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933", "#882255", "#44aa99")
+_MARKERS = "os^Dv<>pX"
+FONT_SIZE = 9
+
+# Without dates and random ids, the same figure gives the same bytes.
+_FORMATS: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+# Text stays text, and journals refuse the Type 3 fonts that matplotlib embeds by default.
+_WHILE_SAVING: Any = {"svg.fonttype": "none", "svg.hashsalt": "registry", "pdf.fonttype": 42}
+_DOTS_AN_INCH = 160
+
+
+def panels(
+    number: int = 1, size: tuple[float, float] = (3.5, 2.8), most_columns: int = 3
+) -> tuple[Figure, list[Axes]]:
+    """A figure with this many axes in a grid, each of `size` inches. End with `finish`."""
+    rows = math.ceil(number / most_columns)
+    columns = math.ceil(number / rows)
+    figure = Figure((size[0] * columns, size[1] * rows), layout="constrained", facecolor="white")
+    all_axes = [figure.add_subplot(rows, columns, place + 1) for place in range(number)]
+    for axes in all_axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color(MUTED)
+        axes.tick_params(color=MUTED, labelcolor=INK, labelsize=FONT_SIZE - 0.5, length=3)
+        axes.grid(color=FAINT, linewidth=0.6)
+        axes.set_axisbelow(True)
+    return figure, all_axes
+
+
+def caption(axes: Axes, title: str = "", x: str = "", y: str = "") -> None:
+    axes.set_title(title, loc="left", fontsize=FONT_SIZE + 0.5, color=INK)
+    axes.set_xlabel(x, fontsize=FONT_SIZE, color=INK)
+    axes.set_ylabel(y, fontsize=FONT_SIZE, color=INK)
+
+
+def name_text(name: str, width: int = 30) -> str:
+    """A user's name for a figure: whole, on as many lines as it needs."""
+    return textwrap.fill(legible(name), width)
+
+
+def learner_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Keywords of `Axes.plot` for each learner. Hollow shapes of three sizes let tied learners all show."""
+    looks = zip(sorted(set(names)), cycle(COLOURS), cycle(_MARKERS), cycle((6.5, 5.0, 3.8)))
+    return {
+        name: {"color": colour, "marker": shape, "markersize": size, "fillstyle": "none", "linewidth": 1.3}
+        for name, colour, shape, size in looks
+    }
+
+
+def squeeze(axes: Axes, which: str) -> None:
+    """Make an axis linear up to 1 and logarithmic beyond, so that outliers leave room for the rest."""
+    (axes.set_xscale if which == "x" else axes.set_yscale)("symlog", linthresh=1, linscale=0.5)
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    wide = max(map(abs, axis.get_data_interval())) > 150
+    axis.set_major_locator(SymmetricalLogLocator(linthresh=1, base=10, subs=(1,) if wide else (1, 2, 5)))
+    plain_numbers(axis)
+
+
+def plain_numbers(axis: Axis) -> None:
+    """Ticks such as 100, where a logarithmic axis would write a power."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.7g}".replace("-", "−")))
+    axis.set_minor_locator(NullLocator())
+
+
+def finish(figure: Figure, legend: Iterable[tuple[str, Artist]] = ()) -> Figure:
+    """Add one legend below the panels, and make all text literal: `$` in a name starts no formula."""
+    if entries := [(name_text(name), artist) for name, artist in legend]:
+        width, height = figure.get_size_inches()
+        longest = max(len(line) for name, _ in entries for line in name.split("\n"))
+        columns = max(1, min(len(entries), int(width / (0.6 + 0.062 * longest))))
+        lines = math.ceil(len(entries) / columns) + sum(name.count("\n") for name, _ in entries)
+        figure.set_size_inches(width, height + 0.1 + 0.18 * lines)
+        options: Mapping[str, Any] = {"fontsize": FONT_SIZE - 0.5, "frameon": False, "columnspacing": 1.2}
+        # Names are set afterwards, since some versions drop those that start with an underscore.
+        artists, blanks = [artist for _, artist in entries], ["-"] * len(entries)
+        box = figure.legend(artists, blanks, loc="outside lower center", ncols=columns, **options)
+        for text, (name, _) in zip(box.get_texts(), entries, strict=True):
+            text.set(text=name, color=INK)
+    for text in figure.findobj(Text):
+        text.set(parse_math=False, usetex=False)
+    return figure
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    """The format that a file's extension asks for."""
+    if (form := Path(path).suffix.lower().removeprefix(".")) not in _FORMATS:
+        raise RegistryError(f"Cannot draw {os.fspath(path)}: end its name with .pdf, .svg or .png.")
+    return form
+
+
+def render(figure: Figure, form: str) -> bytes:
+    """A figure as the content of a `pdf`, `svg` or `png` file."""
+    content = BytesIO()
+    with matplotlib.rc_context(_WHILE_SAVING), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
+        figure.savefig(content, format=form, dpi=_DOTS_AN_INCH, metadata=_FORMATS[form])
+    remarks = {str(warning.message) for warning in caught}
+    missing = {remark for remark in remarks if remark.startswith("Glyph")}
+    if missing and form != "svg":
+        warn("The font lacks some characters of the names. An .svg file keeps them.")
+    for remark in sorted(remarks - missing):
+        warn(remark)
+    return content.getvalue()
+
+
+def save(figure: Figure, path: str | os.PathLike[str]) -> None:
+    """Write a figure in the format of the file's extension."""
+    write_file(path, render(figure, format_of(path)))
+
+
+def write_file(path: str | os.PathLike[str], content: bytes) -> None:
+    try:
+        Path(path).expanduser().write_bytes(content)
+    except OSError as error:
+        raise RegistryError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from error

@@ -1,0 +1,123 @@
+"""The report's figures, each with the sentence that says how to read it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from registry.analysis.plots import collection, points, trichotomy
+from registry.analysis.plots.curves import curves
+from registry.analysis.report.survey import Survey
+from registry.analysis.worst_cases import Measurements
+from registry.games.bounds import TOLERANCE
+from registry.notes import count
+
+MOST_CURVES = 6
+MOST_SEEDS = 10
+
+# For each ratio: its section, its figure's name, what it divides, and what a value above 1 means.
+_RATIOS = {
+    "sequence_ratio": (
+        "mistakes",
+        "ratio-to-sequence",
+        "mistakes / B(C, s)",
+        "The learner made more mistakes than the best deterministic learner can be forced into on that "
+        "sequence.",
+    ),
+    "b_ratio": ("mistakes", "ratio-to-b", "mistakes / B", "B bounds the best learner at every horizon."),
+    "ld_ratio": (
+        "mistakes",
+        "ratio-to-ld",
+        "mistakes / D log₂(eT/D)",
+        "This bound needs only D, and holds for the best learner once T ≥ D.",
+    ),
+    "regret_ratio": (
+        "regret",
+        "ratio-to-regret-bound",
+        "regret / √(TD) log₂(eT/D)",
+        "This bounds the best learner's regret once T ≥ D.",
+    ),
+}
+_RATES = {
+    "singletons": "B stays finite as the class grows, so the mistakes level off.",
+    "thresholds": "D stays finite and B does not, so the mistakes grow like log T.",
+    "cube": "D grows with T, so a mistake can be forced in every round.",
+}
+
+
+class Exhibit(NamedTuple):
+    section: str
+    name: str
+    title: str
+    reading: str
+    figure: Figure
+
+
+def exhibits(survey: Survey) -> Iterator[Exhibit]:
+    """Those for which there are games, and the three rates, which need none."""
+    if survey.measured.games["regret"].notna().any():
+        rows = collection.beside_theory(survey.measured)
+        yield from _scatters(rows)
+        yield from _ratios(rows, survey.boards)
+        yield from _linear_curves(survey)
+    for family in trichotomy.FAMILIES:
+        title = f"Minimax mistakes on {family}"
+        yield Exhibit("rates", f"rate-{family}", title, _RATES[family], trichotomy.rate_panel(family))
+
+
+def _scatters(rows: pd.DataFrame) -> Iterator[Exhibit]:
+    if rows.loc[rows["setting"] == "realizable", "minimax"].notna().any():
+        reading = (
+            "A mark is a learner's worst case on one class and horizon. No deterministic learner can be "
+            "sure to stay below the line; a randomized one can."
+        )
+        figure = collection.mistakes_against_branching(rows)
+        yield Exhibit("mistakes", "mistakes", "Mistakes against B(C, s)", reading, figure)
+    if rows["root"].notna().any():
+        reading = (
+            "A mark is a learner's worst case on one class and horizon. Every learner can be forced up to "
+            "the line in expectation, so a mark below it met a milder adversary, or had luck."
+        )
+        if absent := int(rows.loc[rows["setting"] == "agnostic", "root"].isna().sum()):
+            reading += f" Left out, since D is not known exactly or exceeds T: {count(absent, 'mark')}."
+        yield Exhibit(
+            "regret", "regret", "Regret against √(TD)", reading, collection.regret_against_root(rows)
+        )
+
+
+def _ratios(rows: pd.DataFrame, boards: pd.DataFrame) -> Iterator[Exhibit]:
+    ranked = boards[(boards["loss"] == "zero-one") & (boards["protocol"] == "full")]
+    for column, (section, name, title, meaning) in _RATIOS.items():
+        if (known := rows[rows[column].notna()]).empty:
+            continue
+        board = ranked.loc[ranked["setting"] == known["setting"].iloc[0], "learner"]
+        order = list(dict.fromkeys([*board, *sorted(known["learner"].unique())]))
+        over = int((known[column] > 1 + TOLERANCE).sum())
+        reading = f"{meaning} Past the line: {over:,} of {count(len(known), 'worst case')}."
+        if column != "sequence_ratio" and not known["exact"].all():
+            reading += " An open interval counts with its upper end."
+        figure = collection.ratio_strips(known, column, title, order)
+        yield Exhibit(section, name, title[0].upper() + title[1:], reading, figure)
+
+
+def _linear_curves(survey: Survey) -> Iterator[Exhibit]:
+    games, contests = survey.measured.games, survey.measured.contests
+    linear = contests[contests["loss"] != "zero-one"]
+    games = games[games["contest_id"].isin(linear.index) & games["regret"].notna()]
+    if games.empty:
+        return
+    cases = points.longest(points.worst_cases(Measurements(games, linear, survey.measured.specs)))
+    panels = [rows for _, rows in cases.groupby(points.PANEL, sort=False)]
+    for number, rows in enumerate(panels[:MOST_CURVES], start=1):
+        with survey.database.reading() as connection:
+            curve = points.by_round(connection, rows, MOST_SEEDS)
+        first = rows.iloc[0]
+        reading = "Each learner meets its worst adversary and sequence; a lower, flatter curve is better."
+        if rows["seeds"].max() > 1:
+            reading += f" Bands are one standard error, over the first {curve['seeds'].max()} seeds."
+        if number == MOST_CURVES < len(panels):
+            reading += f" Left out: {len(panels) - number:,} more such figures. Choose them with --class."
+        name = f"curve-{first['class_name']}-{first['setting']}"
+        title = f"{first['measure'].capitalize()} on {first['class_name']}"
+        yield Exhibit("linear", name, title, reading, curves(curve, (4.2, 3.0)))
