@@ -42,9 +42,7 @@ def check_learner(learner: str, form: str, **arguments: Any) -> None:
         if example := row["counterexample"]:
             say()
             say(f"Failed: {row['test']}. {row['problem']}")
-            say(
-                f"The smallest game found is against {example['adversary']} ({example['setting']}), on this class:"
-            )
+            say(f"The smallest game found is {example['setting']}, against {example['adversary']}, on:")
             for table in (example["class"], example["rounds"]):
                 if table:
                     say()

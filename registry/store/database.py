@@ -62,7 +62,7 @@ class Database:
         self.name, self.path = text, Path(text).expanduser().resolve()
 
     def reading(self) -> AbstractContextManager[Connection]:
-        """A steady view of an existing registry. It never changes the file: an older one is read in a copy."""
+        """A steady view of an existing registry. It changes no file: an older one is read in a copy."""
         if self._state() == "older":
             return self._upgraded_copy().reading()
         return self._transaction("read")
@@ -115,9 +115,7 @@ class Database:
     def _upgraded_copy(self) -> "Database":
         if self._copy is None:
             path = self._require_file()
-            note(
-                f"{self.name} is from an older version, so a copy is read. `registry upgrade` saves that time."
-            )
+            note(f"{self.name} is from an older version, so a copy is read. See `registry upgrade`.")
             folder = Path(tempfile.mkdtemp())
             weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
             copy = Database(folder / path.name)

@@ -1,0 +1,183 @@
+"""Players that users bring: in a file, in a notebook, or in an installed package."""
+
+import json
+import os
+import textwrap
+
+import pytest
+
+from registry import Adversary, Bound, Learner
+from registry.runs.versions import class_version
+from tests.processes import finish, start
+
+pytestmark = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+
+STICKY = """\
+from registry import Learner
+
+class Sticky(Learner):
+    deterministic = True
+
+    def __init__(self, first=0):
+        self.last = first
+
+    def predict(self, instance):
+        return self.last
+
+    def update(self, instance, label):
+        self.last = label
+"""
+
+
+@pytest.fixture
+def reg(reg):
+    reg.add_class("t3", family="thresholds:n=3")
+    return reg
+
+
+def define(source, **names):
+    """As a notebook's cell does: in `__main__`, and in no file."""
+    namespace = {"__name__": "__main__", **names}
+    exec(source, namespace)
+    return namespace["Sticky"]
+
+
+def test_editing_a_file_replays_its_games_and_no_others(reg, tmp_path):
+    path = tmp_path / "mine.py"
+    grid = {
+        "learners": ["halving", f"{path}:Sticky:first=1"],
+        "adversaries": "worst-case",
+        "sequences": "domain",
+    }
+
+    def play(source):
+        path.write_text(source)
+        summary = reg.run(**grid)
+        return summary.played, reg.leaderboard().set_index("learner").loc["Sticky:first=1", "mean_loss"]
+
+    assert play(STICKY) == (2, 2)
+    assert play(STICKY.replace("self.last = label", "pass")) == (1, 3)
+    assert play(STICKY) == (0, 2)
+    assert (len(reg.games()), len(reg.games(all_versions=True))) == (2, 3)
+    assert len(reg.games(learners=f"{path}:Sticky:first=1")) == 1
+
+
+def test_a_notebooks_class_plays_on_workers_and_is_versioned_by_its_code(reg):
+    source = STICKY.replace("return self.last", "return max(self.last, FLOOR)")
+    grid = {"adversaries": ["greedy", "optimal"]}
+    assert reg.run(learners=define(source, FLOOR=0), jobs=2, **grid).played == 2
+    assert reg.run(learners=define(source, FLOOR=0), **grid).played == 0
+    assert reg.run(learners=define(source, FLOOR=1), **grid).played == 2
+    assert reg.run(learners=(define(source, FLOOR=1), {"first": 1}), **grid).played == 2
+
+
+def test_what_a_class_captures_or_calls_is_part_of_its_version(location):
+    def constant(label):
+        class Constant(Learner):
+            def predict(self, instance):
+                return label
+
+        return Constant
+
+    assert class_version(constant(0)) == class_version(constant(0)) != class_version(constant(1))
+    source = "def guess():\n    return SETTINGS['a'] + {}\n" + STICKY.replace(
+        "return self.last", "return guess()"
+    )
+    versions = {class_version(define(source.format(n), SETTINGS={"a": a})) for n in (0, 1, 1) for a in (0, 1)}
+    assert len(versions) == 4
+
+
+def test_an_imported_class_shares_its_files_version_until_the_file_changes(reg, tmp_path, monkeypatch):
+    path = tmp_path / "imported_learner.py"
+    path.write_text(STICKY)
+    monkeypatch.syspath_prepend(tmp_path)
+    from imported_learner import Sticky
+
+    assert reg.run(learners=Sticky, adversaries="worst-case").played == 1
+    assert reg.run(learners=f"{path}:Sticky", adversaries="worst-case").played == 0
+    loss = reg.games()["learner_loss"].item()
+    path.write_text(STICKY.replace("return self.last", "return 7"))
+    reg.run(learners=Sticky, adversaries="worst-case", jobs=2)
+    assert reg.games()["learner_loss"].item() == loss
+    assert reg.run(learners=f"{path}:Sticky", adversaries="worst-case").played == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "reason"),
+    [
+        ("open('/no/such/folder/weights.bin')", "failed", "'weights.bin' (bad.py, line 8)"),
+        ("return float('nan')", "failed", "(bad.py, line 6)"),
+        ("sys.exit(3)", "failed", "SystemExit: 3 (bad.py, line 8)"),
+        ("os._exit(3)", "failed", "died"),
+        ("while True: pass", "timeout", "(bad.py, line 8)"),
+        ("signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(999)", "timeout", "after 1 s"),
+    ],
+)
+def test_a_faulty_game_costs_only_itself_and_is_no_cache_hit(reg, cli, tmp_path, fault, status, reason):
+    (tmp_path / "bad.py").write_text(
+        textwrap.dedent(f"""\
+        import os, signal, sys, time
+        from registry import Learner
+        class Bad(Learner):
+            deterministic = True
+            settings = ("realizable",)
+            def predict(self, instance):
+                if self.rules.horizon == 2:
+                    {fault}
+                print("chatter")
+                return 0
+        """)
+    )
+    horizons = "2" if "SIG_IGN" in fault else "1,2,3"  # a retry alone would double the wait
+    grid = ["run", "--learner", "bad.py:Bad", "--adversary", "greedy", "-T", horizons, "--timeout", 1]
+    summary = cli.json(*grid, status=1)
+    assert (summary["played"], summary["failed"]) == (horizons.count(","), 1)
+    [game] = reg.games(horizons=2).to_dict("records")
+    assert game["status"] == status
+    assert reason in game["reason"]
+    assert cli.json(*grid, "--dry-run")["played"] == 1
+
+
+def test_an_adversary_of_ones_own_is_held_to_its_bound_in_expectation(reg):
+    class Coin(Adversary):
+        plays = "own"
+
+        def __init__(self, claim=0.0):
+            self.claim = claim
+
+        def build_sequence(self, concepts, given, witnesses, rng):
+            return [1] * self.rules.horizon
+
+        def label(self, instance, prediction):
+            return self.arena.rng.integers(2)
+
+        def bounds(self, record):
+            return [Bound("claim", self.claim, "lower", "expectation")]
+
+    grid = {"learners": "random-guess", "horizons": 4}  # its expected regret is 3/4
+    assert reg.run(adversaries=(Coin, {"claim": 2}), seeds=19, **grid).violations == 0
+    assert reg.expectations()["holds"].isna().all()
+    assert reg.run(adversaries=(Coin, {"claim": 2}), seeds=20, **grid).violations == 1
+    assert reg.run(adversaries=(Coin, {"claim": 0.75}), seeds=20, **grid).violations == 0
+    assert reg.expectations()["holds"].tolist() == [False, True]
+
+
+def test_an_installed_package_offers_its_own(reg, location, tmp_path):
+    (tmp_path / "their_package.py").write_text(STICKY + "def pair():\n    return [[0], [1]]\n")
+    info = tmp_path / "their_package-1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: their-package\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(
+        "[registry.learners]\nsticky = their_package:Sticky\nbroken = no_such_module:X\n"
+        "[registry.families]\npair = their_package:pair\n"
+    )
+
+    def registry(*arguments):
+        return finish(start(location, *arguments, env={**os.environ, "PYTHONPATH": str(tmp_path)}))
+
+    listed, warnings = registry("list", "learners", "--json")
+    assert [row["name"] for row in json.loads(listed) if not row["built_in"]] == ["sticky"]
+    assert "broken" in warnings
+    registry("add-class", "pair", "--family", "pair")
+    registry("run", "--class", "pair", "--adversary", "greedy", "--jobs", 2)
+    assert reg.games(learners="sticky")["status"].tolist() == ["done"]
