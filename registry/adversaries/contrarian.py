@@ -1,11 +1,11 @@
 from typing import Any
 
 from registry.adversaries import ADVERSARIES
-from registry.adversaries.linear.leaning import against_leaning
 from registry.adversaries.ties import least_likely
 from registry.classes import LinearClass
 from registry.classes.linear import LINEAR_LOSSES
 from registry.games import Adversary, Arena
+from registry.games.losses.linear import linear_loss
 from registry.measures.parts import parts_of
 
 
@@ -26,5 +26,5 @@ class Contrarian(Adversary):
 
     def label(self, instance: Any, prediction: Any) -> Any:
         if self.parts is None:
-            return against_leaning(self.arena.concepts, prediction)
+            return -linear_loss(self.arena.concepts).leaning(prediction)
         return next(least_likely(self.parts.labels(instance), prediction))

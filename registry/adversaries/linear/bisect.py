@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from registry.adversaries import ADVERSARIES
-from registry.adversaries.linear.leaning import against_leaning
 from registry.classes import LinearClass, Sequence
 from registry.classes.arrays import Floats
 from registry.classes.linear import LINEAR_LOSSES
 from registry.errors import TooLarge
 from registry.games import Adversary, Arena, Bound, Record
+from registry.games.losses.linear import linear_loss
 from registry.games.players import SETTINGS
 from registry.measures import Witness
 
@@ -71,7 +71,7 @@ class Bisect(Bisection):
         return self.midpoint()
 
     def label(self, instance: Floats, prediction: float) -> float:
-        self.narrow(label := against_leaning(self.arena.concepts, prediction))
+        self.narrow(label := -linear_loss(self.arena.concepts).leaning(prediction))
         return label
 
     def bounds(self, record: Record) -> Iterable[Bound]:

@@ -11,6 +11,8 @@ from registry.games import Adversary, Arena
 from registry.games.players import SETTINGS
 from registry.measures.linear.newton import sigmoid
 
+NORM = 3.0
+
 
 @ADVERSARIES.add
 class Coin(Adversary):
@@ -36,7 +38,7 @@ class Planted(Adversary):
     settings = SETTINGS
     losses = LINEAR_LOSSES
 
-    def __init__(self, norm: float = 3.0, sparsity: int | None = None, flip: float = 0.0) -> None:
+    def __init__(self, norm: float = NORM, sparsity: int | None = None, flip: float = 0.0) -> None:
         if norm < 0 or not 0 <= flip <= 1 or (sparsity is not None and sparsity < 1):
             raise RegistryError("planted needs norm >= 0, sparsity >= 1 and flip between 0 and 1.")
         self.norm, self.sparsity, self.flip = norm, sparsity, flip
@@ -45,18 +47,22 @@ class Planted(Adversary):
         return "realizable" if concepts.loss == "threshold" and not self.flip else "agnostic"
 
     def start(self, arena: Arena) -> None:
-        labels = self._labels(arena.sequence, arena.concepts.loss, arena.rng)
+        labels = planted_labels(arena.sequence, arena.concepts.loss, arena.rng, self.norm, self.sparsity)
         self.labels = iter(np.where(arena.rng.random(len(labels)) < self.flip, -labels, labels).tolist())
-
-    def _labels(self, points: Floats, loss: str, rng: np.random.Generator) -> Floats:
-        if loss == "threshold":
-            return np.where(points[:, 0] >= rng.choice([*np.unique(points), np.inf]), 1.0, -1.0)
-        support = rng.permutation(points.shape[1])[: self.sparsity]
-        direction = rng.standard_normal(len(support))
-        scores = points[:, support] @ (direction * self.norm / np.linalg.norm(direction))
-        if loss == "square":
-            return np.asarray(np.clip(scores, -1, 1))
-        return np.where(rng.random(len(scores)) < sigmoid(scores), 1.0, -1.0)
 
     def label(self, instance: Floats, prediction: float) -> float:
         return float(next(self.labels))
+
+
+def planted_labels(
+    points: Floats, loss: str, rng: np.random.Generator, norm: float, sparsity: int | None = None
+) -> Floats:
+    """The labels of `planted`, before any is flipped."""
+    if loss == "threshold":
+        return np.where(points[:, 0] >= rng.choice([*np.unique(points), np.inf]), 1.0, -1.0)
+    support = rng.permutation(points.shape[1])[:sparsity]
+    direction = rng.standard_normal(len(support))
+    scores = points[:, support] @ (direction * norm / np.linalg.norm(direction))
+    if loss == "square":
+        return np.asarray(np.clip(scores, -1, 1))
+    return np.where(rng.random(len(scores)) < sigmoid(scores), 1.0, -1.0)

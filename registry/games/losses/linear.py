@@ -9,7 +9,7 @@ import numpy as np
 
 from registry.classes import LinearClass, Sequence
 from registry.classes.arrays import Floats, frozen
-from registry.games.losses import BadMove, Loss
+from registry.games.losses import LOSSES, BadMove, Loss
 from registry.games.outcome import Transcript
 from registry.games.players import TIE, Adversary
 from registry.measures.linear.bases import norms
@@ -80,6 +80,12 @@ class LinearLoss(Loss):
     def mistakes(self, transcript: Transcript) -> int | None:
         """The rounds in which the prediction favoured the wrong sign."""
         return int(((np.array(transcript.predictions) > TIE) != (np.array(transcript.labels) > 0)).sum())
+
+
+def linear_loss(concepts: LinearClass) -> LinearLoss:
+    loss = LOSSES[concepts.loss](concepts)
+    assert isinstance(loss, LinearLoss)
+    return loss
 
 
 def finite_number(value: Any) -> float:

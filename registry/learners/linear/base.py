@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable
 from typing import ClassVar
 
+from registry.classes.arrays import Floats
 from registry.errors import RegistryError
 from registry.games import Bound, Learner, Record
 from registry.games.losses import LOSSES
@@ -19,6 +20,12 @@ class LinearLearner(Learner):
     def loss_bound(self, record: Record) -> float | None:
         """None where the game is outside the theorem's conditions."""
         raise NotImplementedError
+
+    def uniform_bound(
+        self, horizon: int, support: Floats, best_loss: float, label_bound: float
+    ) -> float | None:
+        """A bound on its total loss, linear in L*, for all sequences of these points; None if it has none."""
+        return None
 
     def numerical_error(self, record: Record) -> float:
         """How far the total loss may be from that of exact arithmetic. It can cost a replay."""

@@ -25,10 +25,10 @@ from registry.learners.linear.lattice import (
     lattice_size,
 )
 from registry.learners.linear.links import HingeLink, Link, LogisticLink, normalised
-from registry.measures.linear.bases import exact_basis
+from registry.measures.linear.bases import exact_basis, exact_rank
 from registry.measures.linear.guarantees import BETA, slab_sizes
 from registry.measures.linear.memo import remembered
-from registry.measures.linear.slabs import Zones, slab_partitions
+from registry.measures.linear.slabs import Zones, most_partitions, slab_partitions
 
 _WIDTH = 6.0
 _CALL_COST = 2000
@@ -148,6 +148,10 @@ class Slab(IntegratingLearner):
     def loss_bound(self, record: Record) -> float:
         horizon, rank, _ = slab_sizes(record.instances)
         return self.link.slab_bound(horizon, rank, len(self.experts.zones), record.score.best_loss)
+
+    def uniform_bound(self, horizon: int, support: Floats, best_loss: float, label_bound: float) -> float:
+        rank, points = min(horizon, exact_rank(support)), min(horizon, len(np.unique(support, axis=0)))
+        return self.link.slab_bound(horizon, rank, most_partitions(points, rank), best_loss)
 
 
 @LEARNERS.add

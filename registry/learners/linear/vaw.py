@@ -9,7 +9,7 @@ from registry.games import Record
 from registry.games.losses.linear import LinearView
 from registry.learners import LEARNERS
 from registry.learners.linear.base import LinearLearner, positive
-from registry.measures.linear.bases import whitening
+from registry.measures.linear.bases import exact_rank, whitening
 from registry.measures.linear.guarantees import square_regret
 from registry.measures.linear.penalised import log_determinant, ridge_square_loss
 
@@ -95,3 +95,6 @@ class TransductiveVAW(LinearLearner):
     def loss_bound(self, record: Record) -> float:
         labels = record.transcript.labels
         return record.score.best_loss + square_regret(len(labels), self.rank, max(map(abs, labels)))
+
+    def uniform_bound(self, horizon: int, support: Floats, best_loss: float, label_bound: float) -> float:
+        return best_loss + square_regret(horizon, min(horizon, exact_rank(support)), label_bound)

@@ -1,0 +1,55 @@
+"""The command that measures a learner as a predictor for new points."""
+
+from typing import Any
+
+import click
+
+from registry.cli.group import main
+from registry.cli.options import commas, learners_option, parameters_option
+from registry.cli.output import output_options, print_rows
+from registry.cli.terminal import ProgressBar
+
+
+def _sizes(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
+    return [click.IntRange(min=1)(part, option, context) for part in commas(context, option, given)] or [8]
+
+
+@main.command("excess-risk")
+@click.argument("source", metavar="FAMILY")
+@click.option("--loss", type=click.Choice(["square", "logistic", "hinge"]), required=True, help="The loss.")
+@parameters_option
+@learners_option
+@click.option(
+    "--samples",
+    multiple=True,
+    metavar="8,16",
+    callback=_sizes,
+    help="Sizes of the training sets. Default: 8.",
+)
+@click.option(
+    "--trials",
+    type=click.IntRange(min=2),
+    default=200,
+    metavar="N",
+    help="Training sets of each size. Default: 200.",
+)
+@click.option(
+    "--norm",
+    type=click.FloatRange(min=0),
+    default=3.0,
+    help="Of the predictor that labels the points. Default: 3.",
+)
+@click.option("--seed", type=int, default=0, help="Of the labels and the training sets. Default: 0.")
+@output_options
+def excess_risk(form: str, **arguments: Any) -> None:
+    """Measure the excess risk of a learner's online-to-batch predictor, beside its bound.
+
+    Training sets are drawn from the points of a family, which a planted predictor labels once. Each trial
+    runs the learner once for each point, so keep -p n small for the slab learners. Nothing is stored.
+    """
+    from registry.analysis import online_to_batch
+
+    rows = online_to_batch.excess_risk(**arguments, progress=ProgressBar.show)
+    print_rows(rows, form, keys=2)
+    if rows["holds"].eq(False).any():
+        click.get_current_context().exit(1)
