@@ -66,7 +66,7 @@ def measure(
         raise RegistryError(f"The memory for a search must be a positive number of bytes, not {memory}.")
     intervals = dict(known or {})
     for dimension in _in_order(names):
-        if not dimension.applies(concepts) or not needs_search(dimension.name, intervals, budget):
+        if not dimension.applies(concepts) or not needs_search(dimension.name, known or {}, budget):
             continue
         started = time.monotonic()
         intervals.setdefault(dimension.name, Interval(0, dimension.ceiling(concepts)))

@@ -66,7 +66,9 @@ def _first_tree(concepts: ConceptClass, trees: Trees, depth: int) -> Witness | N
             concepts.table.item(columns.rows.item(cell.bit_length() - 1), instance): cell
             for cell in trees.branches(subset, depth, column)
         }
-        branches = [[label, grow(cells[label], depth - 1) if depth > 1 else {}] for label in sorted(cells)]
+        branches: Witness = [
+            [label, grow(cells[label], depth - 1) if depth > 1 else {}] for label in sorted(cells)
+        ]
         return {"instance": instance, "branches": branches}
 
     return grow(columns.everything, depth)

@@ -48,7 +48,7 @@ def shattered_set(
     state.words[0, : columns.words] = range(columns.words)
     state.bits[0, : columns.words] = columns.as_words(columns.everything)
     state.starts[0, 1], state.sizes[0, 0] = columns.words, columns.size
-    while (status := _search(state, length)) == PAUSED:
+    while (status := _search(state, length, FUEL)) == PAUSED:
         tick()
     if status == NONE:
         return None
@@ -56,9 +56,9 @@ def shattered_set(
 
 
 @kernel
-def _search(s: _State, length: int) -> int:
+def _search(s: _State, length: int, fuel: int) -> int:
     level, work = s.level[0], 0
-    while work < FUEL:
+    while work < fuel:
         frame = s.frames[level]
         if frame[_CANDIDATES] - frame[_NEXT] < length - level:
             if level == 0:

@@ -68,7 +68,7 @@ class CompiledTrees:
         state.sets[depth] = self._columns.as_words(concepts)
         while True:
             self._tick()
-            found = _root(state, self._memo, depth, resume)
+            found = _root(state, self._memo, depth, resume, FUEL)
             if state.registers[_STORED] > len(self._memo) // 2 and len(self._memo) < self._most_slots:
                 self._allocate(4 * int(state.registers[_STORED]))
             if found != PAUSED:
@@ -84,13 +84,13 @@ class CompiledTrees:
         return list((~keys[::-1] & _LOW).tolist())
 
     def _allocate(self, slots: int) -> None:
-        """A slot holds a whole set, never just its hash, and a newcomer evicts. Forgetting costs only time."""
+        """A slot holds a whole set, never just its hash. A newcomer evicts, which costs only time."""
         self._memo = np.zeros((min(slots, self._most_slots), self._columns.words + 1), np.uint64)
         self._state.registers[_STORED] = 0
 
 
 @kernel
-def _root(s: _State, memo: Array, top: int, resume: bool) -> int:
+def _root(s: _State, memo: Array, top: int, resume: bool, fuel: int) -> int:
     words = s.sets.shape[1]
     depth, entering = (s.registers[_DEPTH] if resume else top), True
     work = 0
@@ -98,7 +98,7 @@ def _root(s: _State, memo: Array, top: int, resume: bool) -> int:
         frame, concepts = s.frames[depth], s.sets[depth]
         answer = PAUSED
         if entering:
-            if work > FUEL:
+            if work > fuel:
                 s.registers[_DEPTH] = depth
                 return PAUSED
             entering = False

@@ -49,15 +49,15 @@ def shattered_tuple(
     )
     state.members[0, :-1] = np.arange(columns.size)
     state.frames[0, _CELLS], state.starts[0, 1] = 1, columns.size
-    while (status := _search(state, length)) == PAUSED:
+    while (status := _search(state, length, FUEL)) == PAUSED:
         tick()
     return None if status == NONE else [useful[taken - 1] for taken in state.frames[:length, _NEXT]]
 
 
 @kernel
-def _search(s: _State, length: int) -> int:
-    level, work = s.level[0], 0
-    while work < FUEL:
+def _search(s: _State, length: int, fuel: int) -> int:
+    level, work = s.level[0], np.int64(0)
+    while work < fuel:
         frame = s.frames[level]
         if frame[_NEXT] == len(s.useful):
             if level == 0:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from registry.classes import ConceptClass
-from registry.classes.arrays import distinct_rows
 from registry.measures.dimension import BadWitness
 from registry.measures.drawing import draw_tree
 from registry.measures.interval import Witness

@@ -7,7 +7,7 @@ from itertools import chain, count, islice
 from registry.measures.shattering.trees import Trees
 
 Goals = tuple["Goal", ...]
-"""Goals on disjoint sets of concepts, all to be met by one order. Empty when they are; None when they cannot be."""
+"""Goals on disjoint sets, all to be met by one order. Empty once they are met; None if they cannot be."""
 
 
 @dataclass(slots=True, eq=False)

@@ -113,7 +113,7 @@ class _OrderSearch:
         return origins
 
     def _probe(self, goals: Collection[Goal]) -> Call[Conflict | None]:
-        """Look for a conflict in one goal alone, or beside the most urgent, before trying all moves of all."""
+        """Look for a conflict in each goal alone, then beside the most urgent. Small ones recur the most."""
         first, *others = sorted(goals, key=_urgency)
         for few in [(first,), *((goal,) for goal in others), *((first, goal) for goal in others)]:
             if len(few) < len(goals) and few not in self._met:

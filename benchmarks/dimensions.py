@@ -1,0 +1,156 @@
+"""Time the searches for D, B and L beside the plain baseline, and print the tables of docs/performance.md.
+
+    python benchmarks/dimensions.py [GRAPHS]
+
+GRAPHS is a folder with `uspowergrid-stripped.edges` and `jazz.mtx`; without it their rows are left out.
+Rows and columns are shuffled, so that no search can profit from the order in which a family lists them.
+"""
+
+import argparse
+import signal
+import statistics
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from baseline import Search as Baseline
+
+from registry.classes import ConceptClass
+from registry.classes.families import build_family
+from registry.measures import Interval, measure
+from registry.readers import read_class
+
+NAMES = {"D": "level_littlestone", "B": "branching", "L": "littlestone"}
+BUDGET = 60
+REPEATS = 5
+
+# A source is a family, a file in GRAPHS, or the (labels, concepts, instances) of a uniform random table.
+Source = str | Path | tuple[int, int, int]
+COMPARED: list[tuple[Source, str]] = [
+    ((2, 200, 48), "D"),
+    ("intervals:n=128", "D"),
+    ("rectangles:n=8", "D"),
+    (Path("uspowergrid-stripped.edges"), "D"),
+    (Path("uspowergrid-stripped.edges"), "B"),
+    ((8, 1500, 40), "L"),
+    ("thresholds:n=511", "B"),
+    ("rectangles:n=7", "B"),
+]
+BEYOND_THE_BASELINE: list[tuple[Source, str]] = [
+    (Path("jazz.mtx"), "B"),
+    ("intervals:n=48", "B"),
+    ("intervals:n=128", "L"),
+    ((2, 256, 64), "D"),
+    ((3, 300, 16), "D"),
+    ("constants:n=20,labels=100000", "B"),
+    ("cantor:n=14", "B"),
+]
+HOPELESS: list[tuple[Source, str]] = [
+    ((2, 3000, 300), "D"),
+    ((3, 3000, 100), "D"),
+    ((2, 1100, 300), "B"),
+    ((3, 20000, 100), "L"),
+]
+
+
+def shuffled(source: Source, graphs: Path | None) -> tuple[str, ConceptClass]:
+    if isinstance(source, tuple):
+        title = "random, {} labels".format(*source)
+        table = np.random.default_rng(0).integers(source[0], size=source[1:])
+    elif isinstance(source, Path):
+        title, table = source.stem.partition("-")[0], read_class(graphs / source).concepts.table
+    else:
+        title, table = source.replace(":", " ").replace(",", " "), build_family(source).table
+    rng = np.random.default_rng(1)
+    table = table[rng.permutation(len(table))][:, rng.permutation(table.shape[1])]
+    concepts = ConceptClass.from_codes(table, range(int(table.max()) + 1))
+    return f"{title} | {len(concepts):,} x {table.shape[1]:,}", concepts
+
+
+def search(concepts: ConceptClass, letter: str, budget: float = BUDGET) -> Interval:
+    return measure(concepts, [NAMES[letter]], budget=budget)[NAMES[letter]]
+
+
+def baseline(rows: list[list[int]], letter: str) -> int:
+    return getattr(Baseline(rows), NAMES[letter])()
+
+
+def timed(job: Callable[[], Any]) -> tuple[Any, float]:
+    """A result and its CPU seconds: the median of several runs, unless one takes over a second."""
+    seconds: list[float] = []
+    while len(seconds) < REPEATS and max(seconds, default=0) < 1:
+        started = time.process_time()
+        result = job()
+        seconds.append(time.process_time() - started)
+    return result, statistics.median(seconds)
+
+
+def header(*columns: str) -> None:
+    print(f"\n| class | size | dimension | {' | '.join(columns)} |\n|---|--:|---|{'--:|' * len(columns)}")
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def compare(cases: list[tuple[str, ConceptClass, str]]) -> None:
+    header("value", "baseline", "registry", "ratio")
+    ratios = []
+    for title, concepts, letter in cases:
+        value, theirs = timed(partial(baseline, concepts.table.tolist(), letter))
+        interval, ours = timed(partial(search, concepts, letter))
+        if (interval.lower, interval.upper) != (value, value):
+            raise SystemExit(f"{letter} of {title} is {interval}, but the baseline says {value}.")
+        ratios.append(theirs / ours)
+        row(title, letter, value, f"{theirs:.1f} s", f"{1000 * ours:.0f} ms", f"{ratios[-1]:,.0f}x")
+    row("geometric mean", *[""] * 5, f"{statistics.geometric_mean(ratios):,.0f}x")
+
+
+def reach(cases: list[tuple[str, ConceptClass, str]]) -> None:
+    header("value", "registry")
+    for title, concepts, letter in cases:
+        interval, seconds = timed(partial(search, concepts, letter))
+        row(title, letter, interval, f"{seconds:.2f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "powerlaw.edges")
+        nx.write_edgelist(nx.powerlaw_cluster_graph(8000, 10, 0.5, seed=0), path, data=False)
+        interval, seconds = timed(lambda: search(read_class(path).concepts, "D"))
+    row("power-law graph, with reading its file", "8,000 x 8,000", "D", interval, f"{seconds:.2f} s")
+
+
+def stop(cases: list[tuple[str, ConceptClass, str]]) -> None:
+    """How promptly searches that cannot finish give up, on the wall clock."""
+    header("reached in 2 s", "time taken", "Ctrl-C to return")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for title, concepts, letter in cases:
+        started = time.monotonic()
+        interval = search(concepts, letter, budget=2)
+        pressed = time.monotonic() + 1
+        timer = threading.Timer(1, signal.raise_signal, [signal.SIGINT])
+        timer.start()
+        with suppress(KeyboardInterrupt):
+            search(concepts, letter)
+        timer.cancel()
+        row(title, letter, interval, f"{pressed - 1 - started:.2f} s", f"{time.monotonic() - pressed:.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("graphs", nargs="?", type=Path)
+    graphs = parser.parse_args().graphs
+    for source, letter in HOPELESS:  # compiles or loads every kernel
+        search(shuffled(source, None)[1], letter, budget=2)
+    for table, cases in (compare, COMPARED), (reach, BEYOND_THE_BASELINE), (stop, HOPELESS):
+        present = [(source, letter) for source, letter in cases if graphs or not isinstance(source, Path)]
+        table([(*shuffled(source, graphs), letter) for source, letter in present])
+
+
+if __name__ == "__main__":
+    main()
