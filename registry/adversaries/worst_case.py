@@ -22,7 +22,7 @@ class WorstCase(ForcesTheValue):
         projection = self.projection
         allowance = Allowance(
             self.rules.budget,
-            f"Trying {len(projection):,} rows of {len(arena.sequence):,} rounds on this learner is too much",
+            "worst-case has too many concepts and rounds to try on this learner",
             "Use the adversary optimal",
         )
         rounds = projection.shared(_rounds_to_try)

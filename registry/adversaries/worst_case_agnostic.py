@@ -30,7 +30,7 @@ class WorstCaseAgnostic(Adversary):
         concepts, sequence = arena.concepts, arena.sequence
         allowance = Allowance(
             self.rules.budget,
-            f"There are too many labellings of {len(sequence):,} rounds to try",
+            "worst-case-agnostic has too many labellings to try",
             "Use a shorter horizon or the adversary contrarian",
         )
         choices, lines, rounds = [], 1, 0

@@ -10,7 +10,7 @@ from registry.games import Learner
 from registry.learners import LEARNERS
 from registry.measures.allowance import Allowance
 from registry.measures.level_shattering import level_shattering
-from registry.measures.parts import parts_of
+from registry.measures.parts import Part, parts_of
 
 STATES_PER_SECOND = 2_000
 _REMEDY = "Use hedge or a shorter horizon"
@@ -45,6 +45,7 @@ class ShatterExperts(Learner):
             self.rules.budget, "shatter-experts has too many states to follow", _REMEDY
         )
         self.work = 0.0
+        self.counted: frozenset[Part] = frozenset()
         self._consult()
 
     def predict(self, instance: int) -> dict[int, float]:
@@ -87,11 +88,13 @@ class ShatterExperts(Learner):
         chosen = rivals.cumsum() - rivals
         if len(contested):
             parents = cells.parents[contested]
-            counts = self.shattering.counts(
-                [cells.parts[cell] for cell in contested.tolist()],
-                [self.spaces[parent] for parent in parents.tolist()],
-                self.now + 1,
-            )
+            parts = [cells.parts[cell] for cell in contested.tolist()]
+            counts = self.shattering.counts(parts, [self.spaces[i] for i in parents.tolist()], self.now + 1)
+            new = {
+                part: n for part, n in zip(parts, counts.tolist(), strict=True) if part not in self.counted
+            }
+            self.work += sum(map(self.shattering.steps, new, new.values()))
+            self.counted = self.counted.union(new) if new else self.counted
             chosen[rivals > 1] = contested[_first_largest(counts, rivals[rivals > 1])]
         self.advice = cells.labels[chosen]
 
@@ -99,8 +102,8 @@ class ShatterExperts(Learner):
         budget = self.rules.budget
         if np.isfinite(self.log_weights).sum() > STATES_PER_SECOND * budget:
             raise TooLarge(
-                f"shatter-experts needs more than {STATES_PER_SECOND * budget:,.0f} expert states by round "
-                f"{self.now + 1:,} of {len(self.sequence):,}. {_REMEDY}, or raise --budget."
+                f"shatter-experts needs more than {STATES_PER_SECOND * budget:,.0f} expert states. "
+                f"{_REMEDY}, or raise --budget."
             )
         # No state is ever dropped, so each later round costs at least as much as this one.
         steps = 100 + 2 * len(self.spaces) + sum(map(len, self.spaces)) / 100 + self.log_weights.size / 10

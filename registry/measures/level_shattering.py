@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +14,38 @@ from registry.measures.level_tuples import CELLS_A_STEP, Indices, LevelTuples
 from registry.measures.parts import Part, joined, parts_of, size
 from registry.measures.projection import Projection, project
 
-_MEMO_BYTES = 1 << 25
+_MEMO_BYTES = 1 << 27
+_CHOICE_BYTES = 1 << 21
 _ENTRY_BYTES = 300
 _FEW_CELLS = 32
 _ONLY_EMPTY = np.zeros(1, dtype=np.intp)
+
+
+class _Families(dict[Part, tuple[int, Indices]]):
+    """A dict that can be weakly referred to."""
+
+
+class _Memo:
+    """Memo tables under one limit, however many sequences are kept. When it is reached, all start afresh."""
+
+    def __init__(self) -> None:
+        self._tables: WeakValueDictionary[int, _Families] = WeakValueDictionary()
+        self._bytes = 0
+
+    def table(self) -> _Families:
+        table = _Families()
+        self._tables[id(table)] = table
+        return table
+
+    def make_room(self, size: int) -> None:
+        self._bytes += size
+        if self._bytes > _MEMO_BYTES:
+            for table in self._tables.values():
+                table.clear()
+            self._bytes = size
+
+
+_MEMO = _Memo()
 
 
 class LevelShattering:
@@ -30,14 +59,11 @@ class LevelShattering:
         self._parts = parts_of(projection.concepts)
         self._tuples = LevelTuples(projection.concepts.table, projection.sequence, counting_allowance(budget))
         self._all = np.arange(self._tuples.starts[-1])
-        self._families: dict[Part, tuple[int, Indices]] = {}
+        self._families = _MEMO.table()
         """For a part, a round and the tuples that it shatters among those that occur from then on."""
-        self._bytes = 0
         self.total = int(self._tuples.ways(self._all, 0).sum())
         """S: the count for the whole class and the whole sequence, the empty subsequence included."""
-        self.favourite = lru_cache(max(16, _MEMO_BYTES // 8 // (len(self._parts.whole) + 200)))(
-            self._favourite
-        )
+        self.favourite = lru_cache(max(16, _CHOICE_BYTES // (len(self._parts.whole) + 200)))(self._favourite)
 
     def counts(self, cells: Sequence[Part], parents: Sequence[Part], now: int) -> NDArray[Any]:
         """The count of each cell on the rounds from `now` on. Its parent is any part that contains it."""
@@ -49,6 +75,10 @@ class LevelShattering:
         ]
         lengths = np.fromiter(map(len, known), np.intp, len(known))
         return np.add.reduceat(self._tuples.ways(np.concatenate(known), now), lengths.cumsum() - lengths)
+
+    def steps(self, cell: Part, count: int) -> float:
+        """About what it took to find this count, whether or not an earlier game had done the work."""
+        return min(count, len(self._all)) * size(cell) * 2 / CELLS_A_STEP
 
     def _favourite(self, part: Part, now: int) -> int:
         """The label in round `now` whose cell has the largest count after it; of equals, the smallest."""
@@ -98,14 +128,9 @@ class LevelShattering:
         numbers = numbers[kept]
         ends = np.bincount(owners[kept]).cumsum().tolist()
         found = {cell: numbers[a:b] for cell, a, b in zip(parent_of, [0, *ends], ends, strict=False)}
-        self._remember(found, now, rows.nbytes + numbers.nbytes)
+        _MEMO.make_room(rows.nbytes + numbers.nbytes + _ENTRY_BYTES * len(found))
+        self._families.update((part, (now, family)) for part, family in found.items())
         return found
-
-    def _remember(self, families: dict[Part, Indices], now: int, content: int) -> None:
-        if self._bytes > _MEMO_BYTES:
-            self._families, self._bytes = {}, 0
-        self._families.update((part, (now, family)) for part, family in families.items())
-        self._bytes += content + _ENTRY_BYTES * len(families)
 
 
 def counting_allowance(budget: float) -> Allowance:

@@ -15,7 +15,7 @@ from registry.measures.values import fractional, rank
 
 Built = TypeVar("Built")
 
-_SMALL_CELLS = 1 << 14
+_SMALL_CELLS = 1 << 12
 
 
 @dataclass(slots=True, eq=False)
@@ -121,7 +121,7 @@ class Projection:
 
 
 _small = lru_cache(maxsize=64)(Projection)
-_large = lru_cache(maxsize=3)(Projection)
+_large = lru_cache(maxsize=4)(Projection)
 
 
 def project(concepts: ConceptClass, sequence: tuple[int, ...]) -> Projection:
