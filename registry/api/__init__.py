@@ -5,9 +5,12 @@ from registry.api.pictures import PictureMethods
 from registry.api.playing import PlayingMethods
 from registry.api.results import ResultMethods
 from registry.api.searching import SearchingMethods
+from registry.api.sharing import SharingMethods
 
 
-class Registry(CollectionMethods, PictureMethods, PlayingMethods, ResultMethods, SearchingMethods):
+class Registry(
+    CollectionMethods, PictureMethods, PlayingMethods, ResultMethods, SearchingMethods, SharingMethods
+):
     """Classes, their dimensions and their games, in a SQLite file or at a PostgreSQL URL.
 
     The default is `$REGISTRY_DB`, else `./registry.db`. Adding the first class creates it. It holds no

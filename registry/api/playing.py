@@ -1,6 +1,8 @@
 """Measuring classes and playing games."""
 
 import math
+import os
+from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
@@ -18,6 +20,7 @@ from registry.runs.entrants import PlayerChoice
 from registry.runs.learner_check import Finding, check_learner
 from registry.runs.measuring import measure_stored, start_afresh
 from registry.runs.run import RunOptions, RunSummary, run_grid
+from registry.runs.sharing.rematch import run_snapshot
 from registry.runs.workers import open_workers
 from registry.store import classes as stored_classes
 from registry.store import intervals, results
@@ -40,7 +43,7 @@ class PlayingMethods(Base):
         An open interval is searched again only with a larger budget; `force` starts it afresh.
         """
         names, patterns = dimension_names(only), several(classes)
-        _check_seconds("budget", budget)
+        check_seconds("budget", budget)
         with self._database.reading() as connection:
             stored = stored_classes.load_all(connection, stored_classes.matching(connection, patterns))
         for one in stored:
@@ -93,27 +96,30 @@ class PlayingMethods(Base):
         budget: float | None = None,
         force: bool = False,
         dry_run: bool = False,
+        snapshot: str | os.PathLike[str] | None = None,
         **selection: Unpack[Selection],
     ) -> RunSummary:
         """Play every match of the grid that is not stored yet.
 
         `learners` and `adversaries` take specs, classes, or pairs of a class and its parameters. The other
-        keywords that shape the grid are `sequences`, `setting`, `horizons` and `protocols`.
+        keywords that shape the grid are `sequences`, `setting`, `horizons` and `protocols`. With
+        `snapshot`, the matches are that file's, and the keywords only narrow them or name other learners.
         """
         for name, seconds in {"budget": budget, "timeout": timeout}.items():
-            _check_seconds(name, seconds)
+            check_seconds(name, seconds)
         options = RunOptions(
             at_least_one("jobs", jobs), scheduler, timeout, budget, force, dry_run, self._progress
         )
-        return run_grid(
-            self._database, filters_from(classes, selection), at_least_one("seeds", seeds), options
-        )
+        request = filters_from(classes, selection), at_least_one("seeds", seeds), options
+        if snapshot is not None:
+            return run_snapshot(self._database, Path(snapshot).expanduser(), *request)
+        return run_grid(self._database, *request)
 
     def check_learner(
         self, learner: PlayerChoice, *, classes: int = 40, timeout: float = 10
     ) -> list[Finding]:
         """Test a learner's contract and its guarantee on small classes. It needs no database."""
-        _check_seconds("timeout", timeout)
+        check_seconds("timeout", timeout)
         return check_learner(learner, classes, timeout, self._progress)
 
     def demo(self, *, jobs: int = 1) -> RunSummary:
@@ -124,7 +130,7 @@ class PlayingMethods(Base):
         return RunSummary(**{key: realizable[key] + recorded[key] for key in vars(realizable)})
 
 
-def _check_seconds(name: str, seconds: float | None) -> None:
+def check_seconds(name: str, seconds: float | None) -> None:
     if seconds is not None and not (
         math.isfinite(seconds) and (seconds > 0 or (name, seconds) == ("budget", 0))
     ):

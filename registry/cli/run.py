@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     metavar="SECONDS",
     help="For each exact search. Default: 10. A larger one tries skipped games again.",
 )
+@click.option("--from", "snapshot", metavar="SNAPSHOT", help="Play exactly the matches of this snapshot.")
 @click.option("--force", is_flag=True, help="Play stored games again.")
 @click.option("--dry-run", is_flag=True, help="Only count what would be played.")
 @output_options

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from registry.classes import AnyClass
 from registry.errors import RegistryError, unknown
@@ -59,11 +59,11 @@ def add(
     if class_id is None:
         class_id = connection.scalar(insert(classes).returning(classes.c.id), codec.encode_class(concepts))
     connection.execute(insert(class_names), {"name": name, "class_id": class_id, **described})
-    _renew_collection_names(connection, class_id)
+    renew_collection_names(connection, class_id)
     return StoredClass(class_id, name, concepts)
 
 
-def _renew_collection_names(connection: Connection, class_id: int) -> None:
+def renew_collection_names(connection: Connection, class_id: int) -> None:
     """Results go by a class's oldest name, which should be a user's own rather than the atlas's."""
     theirs = (class_names.c.class_id == class_id) & class_names.c.collection.is_not(None)
     without_id = [column for column in class_names.c if not column.primary_key]
@@ -136,6 +136,13 @@ def load_all(connection: Connection, named: dict[str, int]) -> list[StoredClass]
         if row.name in named and row.id not in loaded:
             loaded[row.id] = StoredClass(row.id, row.name, codec.decode_class(row, row.part_names))
     return list(loaded.values())
+
+
+def with_hashes(connection: Connection, hashes: Iterable[str]) -> list[StoredClass]:
+    """Those of these contents that are stored."""
+    listed = bindparam(None, list(hashes), expanding=True, literal_execute=True)
+    named = select(class_names.c.name, classes.c.id).join(classes).where(classes.c.hash.in_(listed))
+    return load_all(connection, {row.name: row.id for row in connection.execute(named)})
 
 
 def _unknown(connection: Connection, name: str) -> RegistryError:

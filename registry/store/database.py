@@ -15,7 +15,9 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from registry.errors import RegistryError
 from registry.notes import note
 from registry.store.engines import Access, copy_sqlite, postgres_engine, sqlite_engine
+from registry.store.layout import altered_parts
 from registry.store.revisions import State, migrate, revision_of, schema_state
+from registry.store.seal import is_sealed, unseal
 
 __all__ = ["Connection", "Database"]
 
@@ -41,7 +43,8 @@ class Database:
         text = os.fspath(location or os.environ.get("REGISTRY_DB") or "registry.db")
         self.path: Path | None = None
         self._engines: dict[Access, Engine] = {}
-        self._is_current = False
+        self._is_current = self._is_snapshot = False
+        self._changed: list[str] = []
         self._copy: Database | None = None
         if "://" in text:
             try:
@@ -63,9 +66,20 @@ class Database:
 
     def reading(self) -> AbstractContextManager[Connection]:
         """A steady view of an existing registry. It changes no file: an older one is read in a copy."""
-        if self._state() == "older":
-            return self._upgraded_copy().reading()
+        state = self._state()
+        if self._changed:  # a stranger's view may show any number, or never end
+            raise RegistryError(
+                f"The {self._changed[0]} of {self.name} was changed, so it cannot be trusted."
+            )
+        return self._upgraded_copy().reading() if state == "older" else self._transaction("read")
+
+    def as_stored(self) -> AbstractContextManager[Connection]:
+        """A steady view for checking a registry's structure: at its own revision, and whatever its views."""
+        self._state()
         return self._transaction("read")
+
+    def is_at(self, path: Path) -> bool:
+        return self.path is not None and self.path.exists() and path.exists() and self.path.samefile(path)
 
     def writing(self, create: bool = False) -> AbstractContextManager[Connection]:
         """All or nothing, and the only writer for as long as it lasts."""
@@ -94,6 +108,10 @@ class Database:
         if self.path is None or self.path.exists():
             with self._transaction("read") as connection:
                 state = schema_state(connection)
+                if self.path and state in ("current", "older"):
+                    altered = altered_parts(connection)
+                    self._changed = [part for part, how in altered.items() if how == "was changed"]
+                    self._is_snapshot = "table registry_info" not in altered and is_sealed(connection)
         if state in _REFUSALS and not (state == "empty" and may_be_empty):
             raise RegistryError(_REFUSALS[state].format(self.name))
         self._is_current = state == "current"
@@ -142,6 +160,8 @@ class Database:
             )
         try:
             with self._engines[access].begin() as connection:
+                if self._is_snapshot and access != "read":
+                    unseal(connection)
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
             raise self._explain(error) from error

@@ -42,20 +42,26 @@ def resting_on(intervals: Mapping[str, Interval], names: Iterable[str]) -> set[s
 
 def save(connection: Connection, class_id: int, found: Mapping[str, Interval]) -> Intervals:
     """Narrow what is stored, which another process may have narrowed meanwhile, and return it all."""
-    stored = load(connection, [class_id])[class_id]
-    for name, interval in found.items():
-        stored[name] = intersect(name, stored[name], interval) if name in stored else interval
+    stored = intersect_all(load(connection, [class_id])[class_id], found)
     overwrite(connection, class_id, stored)
     return stored
 
 
+def intersect_all(old: Mapping[str, Interval], new: Mapping[str, Interval]) -> Intervals:
+    return {**old, **{name: intersect(name, old[name], i) if name in old else i for name, i in new.items()}}
+
+
 def overwrite(connection: Connection, class_id: int, intervals: Mapping[str, Interval]) -> None:
     """Make these the class's only intervals, of the dimensions that this version knows."""
+    overwrite_all(connection, {class_id: intervals})
+
+
+def overwrite_all(connection: Connection, by_class: Mapping[int, Mapping[str, Interval]]) -> None:
     known = dimensions.c.dimension.in_(list(DIMENSIONS))
-    connection.execute(delete(dimensions).where(dimensions.c.class_id == class_id, known))
-    if intervals:
-        connection.execute(insert(dimensions), [encode(class_id, *item) for item in intervals.items()])
-    refresh_references(connection, [class_id])
+    connection.execute(delete(dimensions).where(among(dimensions.c.class_id, by_class), known))
+    if rows := [encode(class_id, *item) for class_id, found in by_class.items() for item in found.items()]:
+        connection.execute(insert(dimensions), rows)
+    refresh_references(connection, by_class)
 
 
 def refresh_references(connection: Connection, class_ids: Iterable[int]) -> None:

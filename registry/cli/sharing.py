@@ -1,0 +1,140 @@
+"""Commands that send results, take them in, and check them."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from registry.cli.group import main, open_registry
+from registry.cli.options import classes_option, jobs_option
+from registry.cli.output import output_options, print_rows
+from registry.cli.terminal import ProgressBar, say, tell
+from registry.notes import count
+
+if TYPE_CHECKING:
+    from registry.runs.sharing.verdicts import Verification
+
+_SHOWN = 20
+
+_timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    default=60,
+    metavar="SECONDS",
+    help="For the check of each class or game. Default: 60.",
+)
+
+
+@main.group()
+def snapshot() -> None:
+    """Write results to one file, or merge such a file."""
+
+
+@snapshot.command("export")
+@click.argument("file")
+@classes_option
+@click.option("--force", is_flag=True, help="Overwrite an existing file.")
+@output_options
+def export_snapshot(file: str, classes: tuple[str, ...], force: bool, form: str) -> None:
+    """Write classes and their results as one SQLite file.
+
+    It is a registry itself, which --db and any SQL client can open.
+    """
+    written = open_registry().export_snapshot(file, classes, force=force)
+    held = f"{count(written.classes, 'class', 'classes')} and {count(written.games, 'game')}"
+    _print_summary(vars(written), form, f"Wrote {held} to {file} ({written.bytes / 10**6:,.1f} MB).")
+
+
+@snapshot.command("import")
+@click.argument("file")
+@click.option(
+    "--max-size",
+    type=click.FloatRange(min=0, max=10**6, min_open=True),
+    default=2,
+    metavar="GB",
+    help="Refuse a file that takes more when unpacked. Default: 2.",
+)
+@jobs_option
+@_timeout_option
+@output_options
+def import_snapshot(file: str, max_size: float, form: str, **arguments: Any) -> None:
+    """Check a snapshot, and merge it by content.
+
+    A file that fails a check is refused whole. What is stored here is never overwritten.
+    """
+    new = open_registry().import_snapshot(file, max_bytes=int(max_size * 10**9), **arguments)
+    nouns = {"names": "name", "sequences": "sequence", "dimensions": "dimension", "games": "game"}
+    counts = [count(new.classes, "class", "classes"), *(count(vars(new)[k], v) for k, v in nouns.items())]
+    _print_summary(vars(new), form, f"New here: {', '.join(counts)}.")
+    _tell_some(new.renamed)
+    if new.unconfirmed:
+        waiting = count(new.unconfirmed, "dimension has", "dimensions have")
+        tell(f"{waiting} an end that no witness proves. It counts once `registry verify` confirms it.")
+    if new.contradictions:
+        _tell_some(new.contradictions)
+        found = count(len(new.contradictions), "contradiction")
+        tell(f"Error: {found}. Ours stay, and the rest is merged. Run `registry verify` on both sides.")
+        click.get_current_context().exit(1)
+
+
+@main.command()
+@click.option("--sample", type=click.IntRange(min=0), metavar="N", help="Replay only N games, at random.")
+@click.option(
+    "--budget",
+    type=click.FloatRange(min=0),
+    default=10,
+    metavar="SECONDS",
+    help="For each search for a dimension. Default: 10.",
+)
+@click.option(
+    "--learner", "learners", multiple=True, metavar="SPEC", help="Replay this one too: file.py:Class."
+)
+@click.option("--adversary", "adversaries", multiple=True, metavar="SPEC", help="Likewise.")
+@jobs_option
+@_timeout_option
+@output_options
+def verify(form: str, **arguments: Any) -> None:
+    """Work out every stored number again.
+
+    It recomputes hashes, checks witnesses, scores transcripts, replays games, and searches again for what no
+    witness proves. To check a snapshot without importing it: registry --db FILE verify.
+    """
+    report = open_registry().verify(**arguments)
+    ProgressBar.clear()
+    if form == "table":
+        _print_report(report)
+    else:
+        print_rows(report.rows(), form)
+    if not report.ok:
+        tell(f"Error: Verification failed, with {count(report.wrong.total(), 'fault')}.")
+        click.get_current_context().exit(1)
+
+
+def _print_report(report: "Verification") -> None:
+    confirmed = ", ".join(f"{kind} {number:,}" for kind, number in report.confirmed.items() if number)
+    say(f"Confirmed: {confirmed or 'nothing'}.")
+    for (kind, reason), number in report.unchecked.most_common(_SHOWN):
+        say(f"Unchecked: {kind} {number:,}, as {reason.rstrip('.')}.")
+    for _, subject, detail in report.faults[:_SHOWN]:
+        say(f"Wrong: {subject}: {detail}.")
+    if max(len(report.unchecked), len(report.faults)) > _SHOWN:
+        tell("There is more. --csv and --json print it.")
+    if report.ok:
+        say("Nothing that was checked is wrong." if report.unchecked else "Nothing is wrong or unchecked.")
+
+
+def _print_summary(summary: dict[str, Any], form: str, sentence: str) -> None:
+    ProgressBar.clear()
+    if form == "json":
+        click.echo(json.dumps(summary))
+    elif form == "csv":
+        print_rows([summary], form)
+    else:
+        say(sentence)
+
+
+def _tell_some(lines: list[str]) -> None:
+    for line in lines[:_SHOWN]:
+        tell(line)
+    if len(lines) > _SHOWN:
+        tell(f"And {len(lines) - _SHOWN:,} more, which --json prints.")

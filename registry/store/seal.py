@@ -1,0 +1,50 @@
+"""A snapshot's checksums, which show edits to what cannot be recomputed, such as names and timings.
+
+Anyone can compute them afresh, so they are no signature, and no other check relies on them.
+"""
+
+import hashlib
+from collections.abc import Iterator
+
+from sqlalchemy import Connection, delete, insert, inspect, select
+
+from registry import __version__
+from registry.store.revisions import revision_of
+from registry.store.schema import VERSION_TABLE, registry_info
+
+_PREFIX = "snapshot."
+_CHECKSUM = f"{_PREFIX}checksum."
+_OF_SNAPSHOT = registry_info.c.name.startswith(_PREFIX)
+
+
+def seal(connection: Connection) -> None:
+    """Mark a new SQLite file as a snapshot, and record what made it."""
+    facts = {f"{_PREFIX}product_version": __version__, f"{_PREFIX}schema_version": revision_of(connection)}
+    for table in sorted(set(inspect(connection).get_table_names()) - {registry_info.name, VERSION_TABLE}):
+        facts[f"{_CHECKSUM}{table}"] = _checksum(connection, table)
+    connection.execute(insert(registry_info), [{"name": k, "value": v} for k, v in facts.items()])
+
+
+def is_sealed(connection: Connection) -> bool:
+    return connection.scalar(select(registry_info.c.name).where(_OF_SNAPSHOT).limit(1)) is not None
+
+
+def unseal(connection: Connection) -> None:
+    """A snapshot that a command writes to becomes an ordinary registry."""
+    connection.execute(delete(registry_info).where(_OF_SNAPSHOT))
+
+
+def edited_tables(connection: Connection, tables: list[str]) -> Iterator[str]:
+    recorded = {row.name: row.value for row in connection.execute(select(registry_info).where(_OF_SNAPSHOT))}
+    for table in tables:
+        if (checksum := recorded.get(f"{_CHECKSUM}{table}")) and checksum != _checksum(connection, table):
+            yield table
+
+
+def _checksum(connection: Connection, table: str) -> str:
+    """The SHA-256 of the rows in the order of their keys, each as Python's `ascii` spells a tuple."""
+    key = ", ".join(inspect(connection).get_pk_constraint(table)["constrained_columns"])
+    state = hashlib.sha256()
+    for row in connection.exec_driver_sql(f"SELECT * FROM {table} ORDER BY {key}"):
+        state.update(ascii(tuple(row)).encode())
+    return state.hexdigest()

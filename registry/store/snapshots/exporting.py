@@ -1,0 +1,131 @@
+"""Writing a snapshot: a new SQLite registry, filled from one steady view of another."""
+
+import json
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Table, select, true
+
+from registry.errors import RegistryError
+from registry.notes import note, warn
+from registry.store import classes as stored_classes
+from registry.store.database import Database
+from registry.store.schema import (
+    checks,
+    claims,
+    class_names,
+    class_references,
+    classes,
+    contests,
+    dimensions,
+    games,
+    players,
+    sequences,
+)
+from registry.store.seal import seal
+from registry.store.snapshots.privacy import Scrubber
+from registry.store.snapshots.records import batches
+from registry.store.statements import among, insert_rows
+
+
+@dataclass(frozen=True)
+class ExportSummary:
+    classes: int
+    games: int
+    bytes: int
+
+
+def export(database: Database, path: Path, patterns: tuple[str, ...], force: bool) -> ExportSummary:
+    """Without patterns, every class. The file appears whole or not at all."""
+    _check_target(database, path, force)
+    try:
+        with database.reading() as source, tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+            draft = Database(Path(folder) / "snapshot")
+            draft.name = str(path)
+            with draft.writing(create=True) as target:
+                copied = _copy(source, target, patterns)
+                seal(target)
+            with closing(sqlite3.connect(Path(folder) / "snapshot")) as finished:
+                finished.execute("PRAGMA journal_mode = DELETE")  # a read-only disk has no room for a WAL
+            _check_target(database, path, force)
+            os.replace(Path(folder) / "snapshot", path)
+    except OSError as error:
+        raise RegistryError(f"Cannot write {path}: {error.strerror}.") from error
+    return ExportSummary(copied[classes], copied[games], path.stat().st_size)
+
+
+def _check_target(database: Database, path: Path, force: bool) -> None:
+    if path.is_dir():
+        raise RegistryError(f"{path} is a folder. Give the snapshot a file's name.")
+    if database.is_at(path):
+        raise RegistryError(f"{path} is the registry itself. Give the snapshot another name.")
+    if os.path.lexists(path) and not force:
+        raise RegistryError(f"{path} exists. Choose another name, or pass --force.")
+    for journal in (Path(f"{path}-wal"), Path(f"{path}-journal")):  # SQLite would apply it to the new file
+        if journal.exists() and journal.stat().st_size:
+            raise RegistryError(f"{journal} shows that a database is in use there. Choose another name.")
+
+
+def _copy(source: Connection, target: Connection, patterns: tuple[str, ...]) -> dict[Table, int]:
+    """Rows keep their ids, so a game has one number in the registry and in its snapshot."""
+    scrubber = Scrubber([source.engine.url.username, source.engine.url.password])
+    scrub = cache(scrubber.reason)
+    named = stored_classes.matching(source, patterns) if patterns else None
+    wanted = _selection(source, None if named is None else set(named.values()), scrubber)
+    copied = dict.fromkeys(wanted, 0)
+    for table, condition in wanted.items():
+        for batch in batches(source, select(table).where(condition).order_by(*table.primary_key)):
+            if table is class_names and named is not None:
+                batch = [row for row in batch if row.name in named]
+            rows = list(map(tuple, batch))
+            if table is games:
+                at = games.c.keys().index("reason")
+                rows = [(*row[:at], scrub(row[at]), *row[at + 1 :]) if row[at] else row for row in rows]
+            insert_rows(target, table, rows)
+            copied[table] += len(rows)
+    if source.scalar(select(claims.c.class_id).limit(1)) is not None:
+        note("Imported dimensions that are not confirmed here are left out. `registry verify` confirms them.")
+    return copied
+
+
+def _selection(
+    source: Connection, class_ids: Iterable[int] | None, scrubber: Scrubber
+) -> dict[Table, ColumnElement[bool]]:
+    """Which rows of each table go, parents first."""
+
+    def chosen(column: ColumnElement[Any]) -> ColumnElement[bool]:
+        return true() if class_ids is None else among(column, class_ids)
+
+    played = games.join(contests)
+    pairs = select(games.c.learner_id, contests.c.adversary_id).select_from(played).distinct()
+    met = {id_ for pair in source.execute(pairs.where(chosen(contests.c.class_id))) for id_ in pair}
+    for row in source.execute(select(players).where(among(players.c.id, met))):
+        if any(scrubber.is_private(*item) for item in json.loads(row.parameters).items()):
+            met.remove(row.id)  # its parameters are part of its games' keys, so they cannot be rewritten
+            warn(
+                f"Games of the {row.role} {row.name} are left out, since a parameter is a local path or a "
+                "password. To share them, play again with a relative path and no password."
+            )
+    contest = chosen(contests.c.class_id) & among(contests.c.adversary_id + 0, met)
+    game = games.c.contest_id.in_(select(contests.c.id).where(contest)) & among(games.c.learner_id + 0, met)
+    at_horizon = (contests.c.class_id == class_references.c.class_id) & (
+        contests.c.horizon == class_references.c.horizon
+    )
+    return {
+        classes: chosen(classes.c.id),
+        class_names: chosen(class_names.c.class_id),
+        dimensions: chosen(dimensions.c.class_id),
+        class_references: select(contests.c.id).where(at_horizon, contest).exists(),
+        sequences: chosen(sequences.c.class_id),
+        players: among(players.c.id, met),
+        contests: contest,
+        games: game,
+        checks: checks.c.game_id.in_(select(games.c.id).where(game)),
+    }
