@@ -66,7 +66,7 @@ class Atlas:
 
     def members(self, bitsets: Bitsets) -> NDArray[np.bool_]:
         """For each bitset, which of `rows` it holds."""
-        return (bitsets[:, None] & self._bits()) != 0
+        return (bitsets[:, None] & self._bits()).astype(np.bool_)
 
     def classes(self, bitsets: Bitsets) -> list[ConceptClass]:
         rows, labels = self.rows, range(self.labels)

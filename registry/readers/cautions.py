@@ -1,5 +1,6 @@
 """Warnings about tables that can be read, but perhaps not as their author meant."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -37,6 +38,8 @@ def about_labels(layout: Layout) -> None:
             _unused_target(table.columns, "an instance, and each row as a concept")
     if table.may_have_header and table.width == 2 and not table.names and len(table.used) > 8:
         warn("Two columns with so many labels may be a graph. If so, add --format edges.")
+    if table.width <= 2 and all(re.fullmatch("[01]{3,}", text) for text in sample(table).column(-1)):
+        warn("Each string of bits is read as one label. For an instance a bit, put spaces between them.")
     parts = [table] if layout.target is None else [table, layout.target]
     similar_labels(part.texts[code] for part in parts for code in part.used)
     _odd_labels(table)

@@ -41,7 +41,14 @@ def table_from_rows(rows: Rows, how: str, options: ReadOptions, clean: Callable[
     grid = _Grid.collect(rows, clean)
     if titles := grid.leading_misfits():
         table = grid.table(titles, how)
-        heads = options.header or guess_header(table, options.loss is not None)
+        # Above a header or a row of numbers, words cannot be a damaged row of the table.
+        heads = guess_header(table, options.loss is not None)
+        if options.header:
+            heads = heads is not False or not all(map(looks_numeric, table.row(0)))
+        elif not heads:
+            heads = all(map(looks_numeric, table.row(0))) and not any(
+                map(looks_numeric, grid.row(titles - 1))
+            )
         if grid.set_off(titles) or (heads and all(map(grid.is_caption, range(titles)))):
             skipped = f"{count(titles, 'line')} above the table"
             warn(f"Skipped {skipped}, starting with {quoted(next(filter(None, grid.row(0))))}.")

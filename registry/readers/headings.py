@@ -8,10 +8,12 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from registry.classes.labels import spell
 from registry.readers.numbers import looks_numeric
 from registry.readers.table import Flags, Table
 
 _NAME_HEADER = re.compile(r"|name|concept|instance|id|unnamed: 0(\.\d+)?", re.IGNORECASE)
+_LABEL_WORDS = {"true", "false", "yes", "no", "na", "n/a", "nan", "none", "null", "?", "*"}
 _SAMPLE_CELLS = 200_000
 
 
@@ -28,10 +30,14 @@ def has_corner(table: Table) -> bool:
 
 def guess_header(table: Table, points: bool) -> bool | None:
     """Whether the first row is a header, or None when the table does not tell."""
-    table = sample(table)
-    first = table.row(0)
     if has_corner(table):
         return True
+    table = sample(table)
+    if not points:
+        table = _spelled(table)
+    first = table.row(0)
+    if all(text.casefold() in _LABEL_WORDS for text in first):
+        return False
     if table.height == 1:
         return None if len(set(first)) == len(first) and not all(map(looks_numeric, first)) else False
     if table.width > 1 and not first[0] and all(table.column(0)[1:]):
@@ -48,7 +54,10 @@ def _by_content(table: Table, points: bool) -> bool | None:
     if not words.any():
         return _numbers_as_header(table, novel, points)
     over_numbers = numeric[1:].mean(axis=0) > 0.5
-    unlike = words & (novel[0] | (len(first) > 1 and _distinct(first)))  # joined files repeat their header
+    all_names = len(first) > 1 and _distinct(first) and bool(words.all() and over_numbers.all())
+    unlike = words & (novel[0] | all_names)  # joined files repeat their header
+    if not points and all(looks_numeric(text) or text.casefold() in _LABEL_WORDS for text in first):
+        return False
     if over_numbers.any() and unlike[over_numbers].all() and len(set(first)) > len(first) / 2:
         return True
     if points:  # words among the numbers of one row: a header if they are most of it, else a fault
@@ -56,9 +65,28 @@ def _by_content(table: Table, points: bool) -> bool | None:
     own, others = int(novel[0].sum()), int(novel[1:].sum(axis=1).max())
     if len(set(first)) < 0.75 * len(first) or own * 2 < len(first):
         return False
+    if own == len(first) > 1 and _has_own_pattern(table):
+        return True
     if own > others:
         return True if own >= 0.75 * len(first) and table.height > 2 else None
     return None if own == len(first) else False
+
+
+def _has_own_pattern(table: Table) -> bool:
+    """Whether the first row is a series, such as a, b, c or x1, x2, x3, of a form that no other cell has."""
+
+    def form(text: str) -> str:
+        return "a letter" if len(text) == 1 and text.isalpha() else re.sub("[0-9]+", "0", text)
+
+    forms = set(map(form, table.row(0)))
+    rest = table.take_rows(range(1, table.height))
+    return len(forms) == 1 and forms.isdisjoint(form(rest.texts[code]) for code in rest.used)
+
+
+def _spelled(table: Table) -> Table:
+    """The table with its labels evened out, and without the texts that it does not use."""
+    texts = [spell(table.texts[code]) for code in table.used]
+    return Table.of(np.searchsorted(table.used, table.codes), texts, table.how)
 
 
 def _numbers_as_header(table: Table, novel: Flags, points: bool) -> bool | None:

@@ -96,7 +96,7 @@ def _decide_header(table: Table, options: ReadOptions) -> bool:
             f"The first row ({listed(first)}) may be a header or data. Say which: --header or --no-header."
         )
     numbers = all(map(looks_numeric, first))
-    if header and numbers:
+    if header and any(map(looks_numeric, first)) and first[0]:
         warn(f"The first row ({listed(first)}) is read as a header. If it is data, add --no-header.")
     elif not header and len(first) > 1 and _could_be_header(table, numbers):
         warn(f"The first row ({listed(first)}) is read as data. If it is a header, add --header.")
@@ -106,7 +106,8 @@ def _decide_header(table: Table, options: ReadOptions) -> bool:
 def _could_be_header(table: Table, numbers: bool) -> bool:
     first = table.row(0)
     if numbers:
-        return counts_from(first, 0) or counts_from(first, 1)
+        years = all(map(str.isdigit, first)) and not any(text.lstrip("-").isdigit() for text in table.row(-1))
+        return counts_from(first, 0) or counts_from(first, 1) or (years and len(set(first)) == len(first))
     return len(set(first)) == len(first)
 
 

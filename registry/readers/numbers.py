@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from registry.errors import RegistryError
+from registry.notes import warn
 from registry.readers.table import Table, quoted
 
 _EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
@@ -72,6 +73,9 @@ def _choose_marks(table: Table, found: dict[int, dict[str, str]]) -> dict[int, s
             grouped |= ("," if mark == "." else ".") in table.texts[code]
     if not any("," in table.texts[code] for code in found):
         marks = {"."}
+    elif doubtful and not marks and table.decimal_comma:
+        marks = {","}
+        warn(f"Commas are read as decimal marks, as in {quoted(table.texts[doubtful[0]])}.")
     mark = marks.pop() if len(marks) == 1 else ""
     unproved = [code for code in doubtful if not mark or not (grouped or mark in table.texts[code])]
     _refuse(table, unproved, "may have a decimal mark or a thousands mark. Write it as in 1234.5.")

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from registry.classes.limits import MAX_CELLS
 from registry.errors import RegistryError, TooLarge
 from registry.notes import note
 
@@ -36,15 +37,17 @@ class Source:
     def read(cls, path: str | os.PathLike[str]) -> "Source":
         """The content of a file, or of standard input for `-`, with gzip undone."""
         try:
-            if path == "-":
-                data = sys.stdin.buffer.read()
-            else:
-                file = Path(path).expanduser()
-                _check_bytes(file.stat().st_size)
-                data = file.read_bytes()
-        except (OSError, ValueError, RuntimeError) as error:
+            with io.BytesIO(sys.stdin.buffer.read()) if path == "-" else _open(path) as file:
+                packed = file.read(2) == b"\x1f\x8b"
+                file.seek(0)
+                stream = gzip.GzipFile(fileobj=file) if packed else file
+                _check_size(stream)
+                stream.seek(0)
+                return cls(_name(path), stream.read())
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise RegistryError(f"The gzip data is damaged or cut short: {error}.") from error
+        except (OSError, ValueError) as error:
             raise RegistryError(f"Cannot read it: {getattr(error, 'strerror', None) or error}.") from error
-        return cls(_name(path), _unzip(data) if data.startswith(b"\x1f\x8b") else data)
 
     @cached_property
     def text(self) -> str:
@@ -85,19 +88,22 @@ def extension(name: str) -> str:
     return Path(name.lower().removesuffix(".gz")).suffix
 
 
-def _check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise TooLarge(f"It passes the limit of {MAX_BYTES:,} bytes.")
+def _open(path: str | os.PathLike[str]) -> io.BufferedIOBase:
+    """A file that can be read twice, which a pipe cannot."""
+    file = Path(os.path.expanduser(path))
+    return file.open("rb") if file.is_file() else io.BytesIO(file.read_bytes())
 
 
-def _unzip(data: bytes) -> bytes:
-    try:
-        with gzip.open(io.BytesIO(data)) as stream:
-            while stream.read(_CHUNK):  # measured before it is kept: a small file may unpack to any size
-                _check_bytes(stream.tell())
-        return gzip.decompress(data)
-    except (OSError, EOFError, zlib.error) as error:
-        raise RegistryError(f"The gzip data is damaged or cut short: {error}.") from error
+def _check_size(stream: io.BufferedIOBase) -> None:
+    """Measure a file without keeping it. A small one may unpack to any size."""
+    separators = dict.fromkeys((b",", b";", b"\t"), 0)
+    while chunk := stream.read(_CHUNK):
+        if stream.tell() > MAX_BYTES:
+            raise TooLarge(f"It passes the limit of {MAX_BYTES:,} bytes.")
+        for mark in separators:
+            separators[mark] += chunk.count(mark)
+            if separators[mark] > 1.01 * MAX_CELLS:  # a header is no part of the class
+                raise TooLarge(f"It passes the limit of {MAX_CELLS:,} cells.")
 
 
 def _decode(data: bytes) -> str:

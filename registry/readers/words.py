@@ -4,9 +4,13 @@ import csv
 import re
 
 from registry.errors import RegistryError
+from registry.notes import warn
 from registry.readers.grid import without_trailing_blanks
 from registry.readers.source import Source
+from registry.readers.table import quoted
 
+_TWO_NUMBERS = re.compile(r"[0-9]+\s+[0-9]+(?:\s|$)")
+_JOINED = re.compile(r"[0-9]\s+[0-9]|[0-9][,;]|[,;][0-9]|[,;]$|\t")
 _REMARK = re.compile(r"\s[#%](?:\s|$)")
 
 
@@ -22,6 +26,10 @@ def word_lines(source: Source) -> list[tuple[int, str]]:
 def word_separator(lines: list[str]) -> str:
     """The mark that parts the words, which may then hold spaces; a space if there is none."""
     unquoted = [re.sub(r'"[^"]*"', "q", line) for line in lines]
+    if all(
+        _TWO_NUMBERS.match(line) or len(line.split()) == 1 == len(re.split("[,;]", line)) for line in lines
+    ):
+        return " "  # tabs may be mixed with spaces, and a weight may have a decimal comma
     for mark in ";\t,":
         marked = sum(mark in line for line in unquoted)
         spaced = sum(mark not in line and len(line.split()) > 1 for line in unquoted)
@@ -36,6 +44,8 @@ def split_words(line: str, separator: str) -> list[str]:
     >>> split_words('"Smith, J", Jones,', ",")
     ['Smith, J', 'Jones']
     """
+    if (inner := re.fullmatch(r"\(([^()]*)\),?", line)) is not None:  # a tuple, as Python prints it
+        line = inner[1]
     if '"' not in line:
         words = line.split(None if separator == " " else separator)
     else:
@@ -44,4 +54,11 @@ def split_words(line: str, separator: str) -> list[str]:
             words = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error as error:
             raise RegistryError(f"A line cannot be split into words: {error}.") from error
-    return [word.strip() for word in without_trailing_blanks(words)]
+    words = [word.strip() for word in without_trailing_blanks(words)]
+    return [word[1:-1] if len(word) > 2 and word[0] == word[-1] == "'" else word for word in words]
+
+
+def check_separation(names: list[str]) -> None:
+    """Warn about a name that looks like two, as a file with mixed separators gives."""
+    if joined := next(filter(_JOINED.search, names), None):
+        warn(f"{quoted(joined)} is read as one name. If it is several, use one separator in the whole file.")

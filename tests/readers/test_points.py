@@ -40,7 +40,7 @@ def test_numbers_as_people_write_them(read, content):
 )
 def test_a_bad_feature_is_refused_with_its_place(read, cell, message):
     with pytest.raises(RegistryError, match=rf"row 3, column 2 \('b'\).*{message}"):
-        read(f"a;b\n1;2\n3;{cell}\n", loss="square")
+        read(f'a,b\n1,2\n3,"{cell}"\n', loss="square")
 
 
 def test_a_bad_first_row_is_not_taken_for_a_header(read):
@@ -91,3 +91,17 @@ def test_a_family_refuses_options_that_it_would_ignore():
     with pytest.raises(RegistryError, match="do not apply"):
         read_family("cube", {"n": 2}, options=ReadOptions(transpose=True))
     assert read_family("gaussian", {"d": 2}, "hinge", options=ReadOptions(intercept=True)).dimension == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "points"),
+    [
+        ("x\n1,5\n2\n-2,5\n", [[1.5], [2], [-2.5]]),
+        ("x;z\n1,125;2,250\n", [[1.125, 2.25]]),
+        ("Made by me, today\nNo, really\n\nx;z\n1,5;2,5\n3,5;4,5\n", [[1.5, 2.5], [3.5, 4.5]]),
+        ("2019,2020\n0.5,0.25\n", [[2019, 2020], [0.5, 0.25]]),
+    ],
+)
+def test_a_likely_reading_comes_with_a_warning(read, said, content, points):
+    assert read(content, loss="square").points.tolist() == points
+    assert said()

@@ -13,6 +13,7 @@ from registry.errors import RegistryError
 from registry.notes import count, warn
 from registry.readers.formats import FORMATS, Writable
 from registry.readers.grid import COMMENT_MARKS, Rows, table_from_rows, tidy
+from registry.readers.numbers import looks_numeric
 from registry.readers.options import ReadOptions
 from registry.readers.source import Source, extension
 from registry.readers.spreadsheet_text import plain_cell, safe_cell
@@ -22,6 +23,7 @@ from registry.readers.table import Table, quoted
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 _SEPARATOR_LINE = re.compile(r'\s*"?sep=([^\n"])"?[ ,;\t]*\n', re.IGNORECASE)
 _OTHER_FORMAT = re.compile(r'\s*(?:(?P<json>\[\s*[\[{]|\{\s*")|(?P<cxt>B\s*\n(?:.*\n)?\d+\s*\n\d+\s*\n))')
+_MARKDOWN_RULE = re.compile(r"(?=.*---)[-|: ]+")
 _SAMPLE_LINES = 200
 
 
@@ -37,7 +39,7 @@ class Delimited(Writable):
             raise RegistryError(f"It looks like {other.lastgroup}. Add --format {other.lastgroup}, or csv.")
         if options.loss is None and not options.header and (digits := _bare_digits(source)):
             return digits
-        rows, separator = split_rows(source.text)
+        rows, separator = split_rows(source.text, ";" if options.loss and _decimal_commas(source) else None)
         how = f"{_SEPARATORS.get(separator, repr(separator))}-separated text"
         return replace(table_from_rows(rows, how, options, clean_cell), decimal_comma=separator == ";")
 
@@ -58,15 +60,17 @@ def clean_cell(cell: str) -> str:
     return plain_cell(tidy(cell))
 
 
-def split_rows(text: str) -> tuple[Rows, str]:
+def split_rows(text: str, separator: str | None = None) -> tuple[Rows, str]:
     """The cells of each line, and the separator: the one that a `sep=` line names, else the most even."""
     if declared := _SEPARATOR_LINE.match(text):
         text = "\n" * declared[0].count("\n") + text[declared.end() :]
     lines = text.split("\n")
-    separator = declared[1] if declared else _find_separator(lines)
-    if separator != " " and '"' not in text:  # every separator parts two cells, so the size is known already
-        rows = sum(separator in line for line in lines) or 1
-        check_cells(rows - 1, text.count(separator) // rows)
+    separator = declared[1] if declared else separator or _find_separator(lines)
+    for index, line in enumerate(lines[:_SAMPLE_LINES]):
+        if separator == " " and line.startswith(COMMENT_MARKS) and any(map(str.isalpha, line)):
+            lines[index] = '"' + line.replace('"', '""') + '"'  # one cell, however many words it has
+        elif separator == "|" and _MARKDOWN_RULE.fullmatch(line):
+            lines[index] = ""
     return _parse(lines, separator), separator
 
 
@@ -98,16 +102,27 @@ def _find_separator(lines: list[str]) -> str:
     )
     evenness = {}
     for separator in "\t;,|":
-        splits = [line.rstrip(f"{separator} ") for line in sample]
-        marks = Counter(line.count(separator) for line in sample if separator in line)
-        if marks.total() * 2 >= len(sample) or (marks.total() > 1 and separator in sample[-1]):
-            parts_cells = any(separator in line.strip() for line in splits)
-            evenness[separator] = (parts_cells, marks.total(), max(marks.values()))
+        marks = [line.count(separator) for line in sample]
+        marked = Counter(filter(None, marks))
+        if marked.total() * 2 >= len(sample) or (marked.total() > 1 and marks[-1]):
+            unbroken = len(set(marks[-marked.total() :])) == 1
+            parts_cells = any(separator in line.rstrip(f"{separator} ").strip() for line in sample)
+            evenness[separator] = (unbroken, max(marked.values()), parts_cells)
     best = max(evenness, key=evenness.__getitem__, default="")
-    if best and (evenness[best][0] or best != "\t"):
+    if best and (evenness[best][2] or best != "\t"):
         return best
     spaced = [len(line.split()) > 1 for line in sample]
     return " " if sum(spaced) * 2 > len(spaced) else ","
+
+
+def _decimal_commas(source: Source) -> bool:
+    """Whether it is one word above one column of numbers like `1,5`, where commas separate nothing."""
+    header, *lines = source.text[:10_000].strip().split("\n")[:_SAMPLE_LINES]
+    numbers = [line for line in lines[:-1] or lines if line.strip()]
+    found = header.isidentifier() and all(map(looks_numeric, numbers)) and "," in "".join(numbers)
+    if found:
+        warn(f"The header {quoted(header)} names one column, so the commas below it are part of the numbers.")
+    return found
 
 
 def _bare_digits(source: Source) -> Table | None:

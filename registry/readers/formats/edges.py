@@ -8,7 +8,7 @@ from registry.readers.numbers import looks_numeric
 from registry.readers.options import ReadOptions
 from registry.readers.source import Source
 from registry.readers.table import Table, listed, quoted
-from registry.readers.words import split_words, word_lines, word_separator
+from registry.readers.words import check_separation, split_words, word_lines, word_separator
 
 Line = tuple[int, list[str]]
 _HEADERS = {
@@ -43,7 +43,9 @@ class Edges(Format):
         if alone := [(number, words[0]) for number, words in lines if len(words) == 1]:
             warn(f"Line {alone[0][0]} has no edge, so {quoted(alone[0][1])} is read as a vertex.")
         edges = [(spell(words[0]), spell(words[1])) for _, words in lines if len(words) > 1]
-        return graph_table(edges, [spell(vertex) for _, vertex in alone], options)
+        table = graph_table(edges, [spell(vertex) for _, vertex in alone], options)
+        check_separation(table.columns or [])
+        return table
 
 
 def _header(lines: list[Line], options: ReadOptions) -> list[str]:
@@ -73,9 +75,10 @@ def _check(lines: list[Line], explained: int) -> None:
             raise RegistryError(f"Line {number} has a vertex without a name.")
         if len(words) > max(explained, 2) and (len(words) > 4 or not all(map(looks_numeric, words[2:]))):
             raise RegistryError(
-                f"Line {number} is not two vertices and a weight. Quote names with spaces, or put # before it."
+                f"Line {number} is not two vertices and a weight. Quote names with spaces, or add a #."
             )
     if len(lengths := {len(words) for _, words in lines if len(words) > 1}) > 1:
         warn(f"Lines have {min(lengths)} to {max(lengths)} words. Only the first two of each are an edge.")
     elif lengths and max(lengths) > 2:
-        note("Weights are ignored: every line is an edge.")
+        zero = any(spell(words[2]) == "0" for _, words in lines if len(words) > 2)
+        (warn if zero else note)("Weights are ignored: every line is an edge, even with the weight 0.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from registry.classes.cells import encode
 from registry.errors import RegistryError
+from registry.notes import warn
 from registry.readers.formats import FORMATS, Writable
 from registry.readers.objects import table_from_list
 from registry.readers.options import ReadOptions
@@ -28,6 +29,8 @@ class Json(Writable):
             raise RegistryError("The JSON must be a list of rows, or an object of named rows.")
         if {"columns", "data"} <= value.keys() <= {"columns", "index", "data"}:
             return _split_table(value)
+        if any(isinstance(row, dict) for row in value.values()) and not options.transpose:
+            warn("Each outer key is read as a row. If they are columns, as pandas writes, add --transpose.")
         return table_from_list(list(value.values()), "a JSON object of named rows", options, list(value))
 
     def write(self, table: Table, file_name: str) -> bytes:

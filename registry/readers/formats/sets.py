@@ -8,7 +8,7 @@ from registry.readers.incidence import set_table
 from registry.readers.options import ReadOptions
 from registry.readers.source import Source
 from registry.readers.table import Table
-from registry.readers.words import split_words, word_lines, word_separator
+from registry.readers.words import check_separation, split_words, word_lines, word_separator
 
 _NAMED = re.compile(r"([^:={}]*)(?::(?=\s|$)|[:=]\s*(?=[{∅]))(.*)")
 
@@ -37,7 +37,9 @@ class Sets(Format):
             names, sets = [" ".join(words[:1]) for words in sets], [words[1:] for words in sets]
         if all(sets) and re.search(r"\S[ \t]*\n[ \t]*\n\s*\S|\A[ \t]*\n", source.text):
             warn("Blank lines are skipped. If one stands for the empty set, write it as {}.")
-        return set_table(sets, names)
+        table = set_table(sets, names)
+        check_separation(table.columns or [])
+        return table
 
 
 def _unwrap(number: int, line: str) -> str:

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from registry import ConceptClass, RegistryError
+from registry import ConceptClass, RegistryError, TooLarge
 from registry.readers import read_class
 
 CLEAN = "name,hair,eggs,légs\ncat,1,0,4\nhen,0,1,2\nsnake,0,1,0\nbat,1,0,2\n"
@@ -117,3 +117,8 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(RegistryError, match=r"nowhere\.csv: Cannot read it: No such file"):
         read_class(tmp_path / "nowhere.csv")
+
+
+def test_too_many_cells_are_refused_before_they_are_kept(read):
+    with pytest.raises(TooLarge, match="250,000,000 cells"):
+        read(gzip.compress(b"," * 2**20) * 250)

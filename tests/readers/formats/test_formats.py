@@ -41,6 +41,9 @@ SHEET = [
     ("name", "content"),
     [
         ("a.edges", "1 2\n2 3\n"),
+        ("a.edges", "1 2 0,5\n2 3 1,5\n"),
+        ("a.edges", "1\t2 5\n2\t3 6\n"),
+        ("a.edges", "(1, 2)\n('2', '3')\n"),
         ("a.edges", "# graph\n% too\n3\t2\t0.5\n2 1 7  # heavy\n1 2\n"),
         ("a.edges", "source,target,kind\n1,2,friend\n2,3,foe\n"),
         ("a.edges", "a;b\n1.0;2\n2;3;\n"),
