@@ -1,6 +1,7 @@
 """`Registry`, the face of the package: every command is one call of it. Each file adds one job's methods."""
 
 from registry.api.collection import CollectionMethods
+from registry.api.experiments import ExperimentMethods
 from registry.api.pictures import PictureMethods
 from registry.api.playing import PlayingMethods
 from registry.api.results import ResultMethods
@@ -9,7 +10,13 @@ from registry.api.sharing import SharingMethods
 
 
 class Registry(
-    CollectionMethods, PictureMethods, PlayingMethods, ResultMethods, SearchingMethods, SharingMethods
+    CollectionMethods,
+    ExperimentMethods,
+    PictureMethods,
+    PlayingMethods,
+    ResultMethods,
+    SearchingMethods,
+    SharingMethods,
 ):
     """Classes, their dimensions and their games, in a SQLite file or at a PostgreSQL URL.
 

@@ -47,8 +47,8 @@ def filters_from(classes: Any, selection: Selection) -> Filters:
     check_rounds(max(horizons, default=1))
     return Filters(
         several(classes),
-        _players(selection.get("learners")),
-        _players(selection.get("adversaries")),
+        players(selection.get("learners")),
+        players(selection.get("adversaries")),
         several(selection.get("sequences")),
         setting,
         horizons,
@@ -56,6 +56,6 @@ def filters_from(classes: Any, selection: Selection) -> Filters:
     )
 
 
-def _players(given: Any) -> tuple[Any, ...]:
+def players(given: Any) -> tuple[Any, ...]:
     with_parameters = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], dict)
     return (given,) if with_parameters else several(given)

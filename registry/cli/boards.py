@@ -7,7 +7,7 @@ import click
 
 from registry.cli.group import main, open_registry
 from registry.cli.options import commas, selection_options
-from registry.cli.output import Row, cell_text, output_options, print_rows, records
+from registry.cli.output import Row, output_options, print_rows, records, with_error
 from registry.cli.terminal import say, tell
 
 _NO_GAMES = "There are no finished games to show. Play some with `registry run`."
@@ -62,13 +62,12 @@ def _title(row: Row) -> str:
 
 def _standing(row: Row) -> Row:
     name, heading = ("loss", "mistakes") if row["setting"] == "realizable" else ("regret", "regret")
-    mean, error = row[f"mean_{name}"], row[f"mean_{name}_se"]
     return {
         "rank": row["rank"],
         "learner": row["learner"],
         "games": row["games"],
         "mean rank": row["mean_rank"],
-        heading: f"{cell_text(mean)} ± {cell_text(error)}" if error and error > 1e-9 else mean,
+        heading: with_error(row[f"mean_{name}"], row[f"mean_{name}_se"]),
         "worst ratio": row["worst_ratio"],
     }
 

@@ -30,6 +30,7 @@ from registry.notes import count
 @click.option("--transpose", is_flag=True, help="Rows are instances, and columns are concepts.")
 @click.option("--target", metavar="COLUMN", help="Store this column as the labelled sequence `target`.")
 @click.option("--missing", metavar="LABEL", help="Read an empty cell as this label.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
 @click.option("--open", is_flag=True, help="Of a graph, take open neighbourhoods, not closed ones.")
 @click.option("--loss", metavar="NAME", help="Make a linear class: square, logistic, hinge or threshold.")
 @click.option("--intercept", is_flag=True, help="Add a constant column to a linear class.")

@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from registry.cli.group import main
+from registry.cli.group import main, open_registry
 from registry.cli.options import commas, learners_option, parameters_option
 from registry.cli.output import output_options, print_rows
-from registry.cli.terminal import ProgressBar
 
 
 def _sizes(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
@@ -47,9 +46,7 @@ def excess_risk(form: str, **arguments: Any) -> None:
     Training sets are drawn from the points of a family, which a planted predictor labels once. Each trial
     runs the learner once for each point, so keep -p n small for the slab learners. Nothing is stored.
     """
-    from registry.analysis import online_to_batch
-
-    rows = online_to_batch.excess_risk(**arguments, progress=ProgressBar.show)
+    rows = open_registry().excess_risk(**arguments)
     print_rows(rows, form, keys=2)
     if rows["holds"].eq(False).any():
         click.get_current_context().exit(1)

@@ -135,6 +135,13 @@ def cell_text(value: Any) -> str:
     return printable(str(value))
 
 
+def with_error(mean: float | None, standard_error: float | None) -> float | str | None:
+    """A cell for a mean, with its standard error if it has one."""
+    if standard_error is None or standard_error < 1e-9:
+        return mean
+    return f"{cell_text(mean)} ± {cell_text(standard_error)}"
+
+
 def _print_table(columns: Mapping[str, list[Any]], keys: int, prose: str | None) -> None:
     from rich import box
     from rich.cells import cell_len
