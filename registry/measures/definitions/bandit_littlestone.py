@@ -1,5 +1,7 @@
 """The bandit Littlestone dimension."""
 
+import numpy as np
+
 from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, Dimension, Relation
 from registry.measures.search import Search
@@ -35,11 +37,14 @@ class BanditLittlestone(Dimension):
         if concepts.is_binary:
             borrow("littlestone", concepts, search, lambda tree: None)
             return
+        for column in concepts.table.T:  # before any bitset is made: they may be too many
+            search.tick()
+            search.at_least(int(np.count_nonzero(np.bincount(column))) - 1)
+        if not search.open:
+            return
         guesses = _Guesses(Splitter.of(concepts, search))
         everything, instances = guesses.splitter.everything, guesses.splitter.instances
-        lower, upper = _by_counting(everything, guesses.splitter.splits(everything, instances))
-        search.at_least(lower)
-        search.at_most(upper)
+        search.at_most(_by_counting(everything, guesses.splitter.splits(everything, instances))[1])
         while search.open:
             if unwind(guesses.forces(everything, instances, int(search.lower) + 1)):
                 search.at_least(search.lower + 1)

@@ -13,6 +13,7 @@ from registry.measures.search import OutOfTime, Search
 from registry.measures.shattering.climb import depth_ceiling
 from registry.measures.shattering.examples import instance_list
 from registry.measures.splitting.borrowing import borrow
+from registry.measures.splitting.nesting import is_nested
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.witness_parts import fields, pattern
 from registry.notes import count
@@ -53,6 +54,8 @@ class DS(Dimension):
         if (natarajan := search.known.get("natarajan")) and (found := natarajan.witness):
             instances = found["instances"]
             search.at_least(len(instances), cube(instances, zip(found["f"], found["g"], strict=True)))
+        if search.upper > 1 and is_nested(concepts.table, search.tick):
+            search.at_most(1)
         if not search.open:
             return
         candidates = Splitter.of(concepts, search).instances
@@ -108,6 +111,7 @@ def _extend(
         search.tick()
         column, finer = concepts.table[:, instance], {}
         for labels, rows in cube.items():
+            search.tick()
             cells: dict[int, list[int]] = {}
             for row, label in zip(rows, column[rows].tolist(), strict=True):
                 cells.setdefault(label, []).append(row)

@@ -9,6 +9,7 @@ from registry.measures.shattering.climb import climb, depth_ceiling
 from registry.measures.shattering.examples import instance_list
 from registry.measures.splitting.borrowing import borrow, is_binary
 from registry.measures.splitting.cubes import shattered, sides_for
+from registry.measures.splitting.nesting import is_nested
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.witness_parts import fields, pattern
 
@@ -48,9 +49,11 @@ class Graph(Dimension):
         search.at_least(0, first_row([]))
         if concepts.is_binary:
             borrow("level_littlestone", concepts, search, first_row)
-        else:
-            splitter = Splitter.of(concepts, search)
-            climb(search, find)
+            return
+        if search.upper > 1 and is_nested(concepts.table, search.tick):
+            search.at_most(1)
+        splitter = Splitter.of(concepts, search)
+        climb(search, find)
 
     def check(self, concepts: ConceptClass, witness: Witness) -> int:
         listed, f = fields(witness, "instances", "f")

@@ -8,6 +8,7 @@ from registry.measures.search import Search
 from registry.measures.shattering.climb import climb, depth_ceiling
 from registry.measures.splitting.borrowing import borrow, is_binary
 from registry.measures.splitting.cubes import shattered, sides_for
+from registry.measures.splitting.nesting import is_nested
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.witness_parts import opposite_patterns
 
@@ -47,9 +48,11 @@ class Natarajan(Dimension):
         search.at_least(0, both_labels([]))
         if concepts.is_binary:
             borrow("level_littlestone", concepts, search, both_labels)
-        else:
-            splitter = Splitter.of(concepts, search)
-            climb(search, find)
+            return
+        if search.upper > 1 and is_nested(concepts.table, search.tick):
+            search.at_most(1)
+        splitter = Splitter.of(concepts, search)
+        climb(search, find)
 
     def check(self, concepts: ConceptClass, witness: Witness) -> int:
         instances, f, g = opposite_patterns(concepts, witness)

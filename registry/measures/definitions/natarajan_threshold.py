@@ -10,6 +10,7 @@ from registry.measures.interval import Witness
 from registry.measures.pattern_lines import pattern_lines
 from registry.measures.search import Search
 from registry.measures.splitting.chains import Chains
+from registry.measures.splitting.nesting import is_nested
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.witness_parts import opposite_patterns
 
@@ -41,6 +42,8 @@ class NatarajanThreshold(Dimension):
 
     def search(self, concepts: ConceptClass, search: Search) -> None:
         search.at_least(0, {"instances": [], "f": [], "g": []})
+        if search.upper > 1 and is_nested(concepts.table, search.tick):
+            search.at_most(1)
         if not search.open:
             return
         splitter = Splitter.of(concepts, search)

@@ -14,6 +14,7 @@ from registry.measures.splitting.splitter import Splitter
 from registry.measures.values import fractional
 
 _GREEDY_DEPTHS = (5, 40)
+_NEAR = Fraction(1, 200)
 
 
 @DIMENSIONS.add
@@ -50,9 +51,11 @@ class RandomizedLittlestone(Dimension):
             search.at_least(value, tree)
             if None not in tree:
                 break
-        if search.open:
-            hedging.improve(search.lower, lambda: search.at_least(*hedging.tree(0)))
-            search.at_most(search.lower)
+        # Values well above the truth are quick to refute, so the upper end comes down before the last search.
+        while search.open:
+            gap = search.upper - search.lower
+            floor = search.lower + (Fraction(gap, 4) if gap > _NEAR else 0)
+            search.at_most(hedging.improve(floor, lambda: search.at_least(*hedging.tree(0))))
 
     def check(self, concepts: ConceptClass, witness: Witness) -> Value:
         return as_value(preorder_value(concepts, witness, _fractional))

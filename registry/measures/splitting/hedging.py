@@ -10,6 +10,7 @@ Scaled = int | Fraction
 """A value times `one`. That makes most values whole, and whole numbers are much the faster."""
 
 _SMALL_DIVISORS = 3**12 * 5**6 * 7**4
+_DIVISORS_SAMPLED = 24
 
 
 class Hedging:
@@ -18,6 +19,11 @@ class Hedging:
     def __init__(self, splitter: Splitter) -> None:
         self.splitter = splitter
         self.one = _SMALL_DIVISORS << min(len(splitter.instances), 2000) + len(splitter.table).bit_length()
+        # Where labels are many, the numbers of cells down one path are the likeliest other divisors.
+        concepts = splitter.everything
+        for instance in splitter.instances[:_DIVISORS_SAMPLED]:
+            cells, singles = splitter.split(concepts, instance)
+            self.one, concepts = self.one * max(1, len(cells) + singles), sum(cells[:1])
         self._bounds: dict[int, Scaled] = {}
         self._best: dict[int, int] = {}
         """The best instance of each set whose bound is its exact value."""
@@ -25,7 +31,7 @@ class Hedging:
     def ceiling(self) -> Fraction:
         everything = self.splitter.everything
         splits = self.splitter.splits(everything, self.splitter.instances)
-        return Fraction(min(self._bound(everything), self._spine_bound(splits)), self.one)
+        return Fraction(min(self._bound(everything), self._spine_bound(everything, splits)), self.one)
 
     def tree(self, greedy_depth: int) -> tuple[Fraction, list[int | None]]:
         """A tree in preorder, with its value: the best where that is known, else greedy to this depth."""
@@ -47,53 +53,74 @@ class Hedging:
             values = []
             for _, cell in self.splitter.by_label(cells, instance):
                 values.append((yield grow(cell, instances, depth + 1)))
-            return self._combine(values, singles)
+            return max([self._worth(values, singles), *values])
 
         return Fraction(
             unwind(grow(self.splitter.everything, self.splitter.instances, 0)), self.one
         ), preorder
 
-    def improve(self, value: int | Fraction, improved: Callable[[], None]) -> None:
-        """Search to the end for trees worth more than `value`, calling `improved` at each better one."""
-        floor = Fraction(value) * self.one
-        everything, instances = self.splitter.everything, self.splitter.instances
-        unwind(self._solve(everything, instances, _divide(floor.numerator, floor.denominator), improved))
+    def improve(self, value: int | Fraction, improved: Callable[[], None]) -> Fraction:
+        """Search to the end for trees worth more than `value`, calling `improved` at each better one.
+
+        It returns a bound on the class's value: exact if there was such a tree, else at most `value`.
+        """
+        everything = self.splitter.everything
+        limits = dict.fromkeys(self.splitter.instances, self._bound(everything))
+        unwind(self._solve(everything, limits, _divide(value * self.one, 1), improved))
+        return Fraction(self._bound(everything), self.one)
 
     def _solve(
-        self, concepts: int, instances: list[int], floor: Scaled, improved: Callable[[], None] | None = None
+        self,
+        concepts: int,
+        inherited: dict[int, Scaled],
+        floor: Scaled,
+        improved: Callable[[], None] | None = None,
     ) -> Call[None]:
-        """Make the set's bound exact, or else bring it down to `floor`."""
-        splits = self.splitter.splits(concepts, instances)
-        instances = [split[0] for split in splits]
-        cap = min(self._bound(concepts), self._spine_bound(splits))
-        self.splitter.keep(1 if concepts not in self._bounds else 0)
-        one, best = self.one, floor
+        """Make the set's bound exact, or else bring it down to `floor`.
+
+        `inherited` bounds the worth of each instance in a superset, and so here. That spares most of the
+        orders in which the same few concepts could be split off.
+        """
+        self.splitter.keep(concepts not in self._bounds)
+        splits = self.splitter.splits(concepts, inherited)
+        promises = {split[0]: self._promise(split) for split in splits}
+        limits = {instance: min(promise, inherited[instance]) for instance, promise in promises.items()}
+        cap = min(self._bound(concepts), max(limits.values()))
         if cap > floor:
-            reached: Scaled = 0
-            for split in sorted(splits, key=self._promise, reverse=True):
-                instance, cells, singles = split
-                # The set is worth at most `best` here when the learner can give each cell the
-                # probability 1 + its value - best.
-                shares = [max(0, one + min(cap, self._bound(cell)) - best) for cell in cells]
-                spare = one - sum(shares) - singles * max(0, one - best)
-                for cell, share in zip(reversed(cells), reversed(shares), strict=True):
-                    if spare >= 0:
-                        break
-                    spare += share
-                    if cell not in self._best and cell.bit_count() > 2:
-                        yield self._solve(cell, instances, best - one + spare if spare >= 0 else -1)
-                    spare -= max(0, one + min(cap, self._bound(cell)) - best)
-                reached = max(
-                    reached, self._combine([min(cap, self._bound(cell)) for cell in cells], singles)
-                )
-                if spare < 0:
-                    best, self._best[concepts] = reached, instance
-                    if improved:
-                        improved()
-                    if best >= cap:
-                        break
-            cap = min(cap, reached)
-        self._bounds[concepts] = cap
+            cap = min(cap, self._spine_bound(concepts, splits))
+        for split in sorted(splits, key=lambda split: -promises[split[0]]):
+            if cap <= floor:
+                break
+            instance = split[0]
+            if limits[instance] > floor:
+                limits[instance] = min(limits[instance], (yield self._weigh(split, limits, cap, floor)))
+            if limits[instance] > floor:
+                floor, self._best[concepts] = limits[instance], instance
+                if improved:
+                    improved()
+        self._bounds[concepts] = min(cap, max(limits.values()))
+
+    def _weigh(self, split: Split, limits: dict[int, Scaled], cap: Scaled, floor: Scaled) -> Call[Scaled]:
+        """The worth of a split, or a bound on it that is at most `floor`.
+
+        Let a cell's share be 1 + its value - floor. The worth is at most `floor` when no two or more shares
+        add up to more than 1. That tells each cell in turn, the smallest first, how far it must come down.
+        """
+        _, cells, singles = split
+        one, values = self.one, [min(cap, self._bound(cell)) for cell in cells]
+        for position, cell in reversed(list(enumerate(cells))):
+            if self._worth(values, singles) <= floor:
+                break
+            if cell in self._best or cell.bit_count() == 2:
+                continue
+            others = values[:position] + values[position + 1 :]
+            needed: Scaled = -1
+            if len(others) + singles < 2 or self._worth(others, singles) <= floor:
+                taken = sum(max(0, one + value - floor) for value in others) + singles * max(0, one - floor)
+                needed = floor - taken - min(0, one + max(others, default=0) - floor)
+            yield self._solve(cell, limits, needed)
+            values[position] = min(cap, self._bound(cell))
+        return self._worth(values, singles)
 
     def _bound(self, concepts: int) -> Scaled:
         """At least the set's value. From its size alone: half the mean depth of the most even binary tree."""
@@ -103,7 +130,7 @@ class Hedging:
         depth = size.bit_length() - 1
         return ((depth - 1 << depth) + size) * self.one >> depth + 1
 
-    def _spine_bound(self, splits: list[Split]) -> Scaled:
+    def _spine_bound(self, concepts: int, splits: list[Split]) -> Scaled:
         """A bound that is sharp for sparse sets.
 
         Follow each instance's largest cell down a tree. No instance comes twice, and what hangs off that path
@@ -114,26 +141,30 @@ class Hedging:
         for _, cells, singles in splits:
             others = [self._bound(cell) for cell in cells[1:]]
             if not cells or len(others) + singles > 1:  # the path may end here
-                value = max(value, self._combine(others, singles))
+                value = max(value, self._worth(others, singles))
             if cells:
                 steps.append((self.one + max(others, default=0), len(cells) + singles))
-        for target, ways in sorted(steps):
+        for target, ways in sorted(steps)[1 - concepts.bit_count() :]:
             if target > value:
-                value = _divide(value + (ways - 1) * target, ways)
+                value = -(-(value + (ways - 1) * target) // ways)
         return value
 
     def _promise(self, split: Split) -> Scaled:
-        return self._combine([self._bound(cell) for cell in split[1]], split[2])
+        return self._worth([self._bound(cell) for cell in split[1]], split[2])
 
-    def _combine(self, values: list[Scaled], singles: int) -> Scaled:
-        """`fractional` of these values and of `singles` zeros."""
-        total: Scaled = 0
-        ways = 0
-        for value, times in [*((value, 1) for value in sorted(values, reverse=True)), (0, singles)]:
-            if (self.one + value) * ways < total - self.one:  # the cell would lower the mean
+    def _worth(self, values: list[Scaled], singles: int) -> Scaled:
+        """`fractional` of these values and of `singles` zeros, but over two cells or more.
+
+        One cell alone never decides a set's value, since its best tree is no worse in the whole set. So a
+        split that only cuts off a few concepts is worth little, and needs no search.
+        """
+        first, second, *rest = [*sorted(values, reverse=True), *[0] * min(singles, 2)]
+        total, ways = self.one + first + second, 2
+        for value, times in [*((value, 1) for value in rest), (0, max(0, singles - 2))]:
+            if (self.one + value) * ways <= total:  # the cell would not raise the mean
                 break
             total, ways = total + times * (self.one + value), ways + times
-        return _divide(total - self.one, ways)
+        return _divide(total, ways)
 
 
 def _divide(total: Scaled, ways: int) -> Scaled:

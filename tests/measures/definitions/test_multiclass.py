@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from registry.classes import ConceptClass
 from registry.classes.families import build_family
 from registry.measures import DIMENSIONS, BadWitness, Interval, OutOfTime, Search, dimensions, measure
+from registry.measures.splitting.nesting import is_nested
 from tests.measures import slow_multiclass as slow
 from tests.strategies import classes
 
@@ -185,6 +186,28 @@ def test_very_many_labels_close_by_counting():
     assert {name: (found[name].lower, found[name].upper) for name in NAMES} == {
         name: (expected.get(name, 1),) * 2 for name in NAMES
     }
+
+
+@given(classes(max_concepts=6, max_labels=5))
+def test_nested_classes_are_those_without_crossing_cells(concepts):
+    rows = slow.rows_of(concepts)
+    cells = [cell for parts in slow.splits(rows) for cell in parts]
+    crossing = any(a & b and a - b and b - a for a in cells for b in cells)
+    assert is_nested(concepts.table, lambda: None) != crossing
+
+
+def test_the_paths_of_a_large_tree_close_without_a_search():
+    for name in ("natarajan", "ds", "graph", "natarajan_threshold"):
+        search = Hurried(0, 11, math.inf)
+        search.steps = 500
+        DIMENSIONS[name]().search(build_family("level-tree:depth=11"), search)
+        assert (search.lower, search.upper) == (1, 1)
+
+
+@pytest.mark.parametrize("family", ["intervals:n=8", "subsets:n=6,k=2", "random:concepts=45,n=7,labels=3"])
+def test_randomized_littlestone_where_the_bounds_prune_most(family):
+    concepts, name = build_family(family), "randomized_littlestone"
+    assert_proved(concepts, name, alone(concepts, name), slow.randomized_littlestone(slow.rows_of(concepts)))
 
 
 def test_deep_searches_and_witnesses_need_no_stack():

@@ -1,0 +1,43 @@
+"""Classes whose cells never cross, such as the paths of a tree."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from registry.classes.arrays import Codes
+
+_SAMPLE_ROWS = 256
+_CHUNK_CELLS = 1 << 18
+
+
+def is_nested(table: Codes, tick: Callable[[], None]) -> bool:
+    """Whether any two cells, of any instances, are disjoint or one holds the other.
+
+    Then N, DS, G and NT are at most 1, since a witness of 2 has two cells that cross. A search would learn
+    that only by trying every pair.
+
+    >>> is_nested(np.array([[0, 0], [0, 1], [1, 2]]), lambda: None)
+    True
+    >>> is_nested(np.array([[0, 0], [0, 1], [1, 1]]), lambda: None)
+    False
+    """
+    stride = len(table) // _SAMPLE_ROWS
+    if stride > 1 and not is_nested(table[::stride], tick):
+        return False
+    cells, sizes, total = np.empty(table.shape[::-1], np.int32), [], 0
+    for instance, column in enumerate(table.T):
+        tick()
+        _, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
+        cells[instance], total = total + inverse, total + len(counts)
+        sizes.append(counts)
+    # List each row's cells from the largest down. They nest when a cell follows the same one in every row.
+    size, parents = np.concatenate(sizes), np.full(total, -1)
+    for chunk in np.array_split(cells.T, 1 + table.size // _CHUNK_CELLS):
+        tick()
+        chains = np.take_along_axis(chunk, np.argsort(-size[chunk], kind="stable"), axis=1)
+        above = np.c_[np.full(len(chains), total), chains[:, :-1]]
+        new = parents[chains] < 0
+        parents[chains[new]] = above[new]
+        if (parents[chains] != above).any():
+            return False
+    return True
