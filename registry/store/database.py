@@ -163,6 +163,8 @@ class Database:
                 if self._is_snapshot and access != "read":
                     unseal(connection)
                 yield connection
+                if access == "read":  # some servers let a read-only transaction make large objects
+                    connection.rollback()
         except (DBAPIError, sqlite3.Error) as error:
             raise self._explain(error) from error
 

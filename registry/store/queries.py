@@ -62,6 +62,10 @@ def _authorize(action: int, subject: str | None, *_: str | None) -> int:
 
 
 def _postgres(driver: Any, query: str) -> tuple[list[str], list[Any]]:
+    # READ ONLY would still let a superuser's query write files on the server.
+    driver.execute(
+        "SELECT set_config('role', 'pg_read_all_data', true) WHERE current_setting('is_superuser')::bool"
+    )
     # A named cursor takes a single query, so neither COPY nor a COMMIT that ends READ ONLY gets through.
     with driver.cursor(name="registry_sql") as cursor:
         cursor.execute(query.strip().removesuffix(";"))

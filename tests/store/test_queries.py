@@ -1,3 +1,6 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from registry import RegistryError
@@ -9,8 +12,15 @@ def reg(reg):
     return reg
 
 
-def test_nothing_but_reading_gets_through(reg, tmp_path):
-    target = tmp_path / "made.db"
+@pytest.fixture
+def target():
+    """A file that the server's own user could create."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)
+        yield Path(folder, "made.db")
+
+
+def test_nothing_but_reading_gets_through(reg, target):
     for statement in [
         "DELETE FROM class_names",
         "DROP VIEW class_summary",
