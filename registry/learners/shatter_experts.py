@@ -84,19 +84,18 @@ class ShatterExperts(Learner):
         """Work out what shatter-halving names in this round, for each V."""
         self.cells = cells = self.parts.all_cells(self.spaces, self.sequence[self.now])
         rivals = np.bincount(cells.parents)
-        contested = (rivals[cells.parents] > 1).nonzero()[0]
-        chosen = rivals.cumsum() - rivals
-        if len(contested):
-            parents = cells.parents[contested]
-            parts = [cells.parts[cell] for cell in contested.tolist()]
-            counts = self.shattering.counts(parts, [self.spaces[i] for i in parents.tolist()], self.now + 1)
-            new = {
-                part: n for part, n in zip(parts, counts.tolist(), strict=True) if part not in self.counted
-            }
+        counts = np.ones(len(cells.parts), dtype=np.int64)  # one concept shatters only the empty subsequence
+        asked = ((rivals[cells.parents] > 1) & (cells.sizes > 1)).nonzero()[0]
+        if len(asked):
+            parts = [cells.parts[cell] for cell in asked.tolist()]
+            parents = [self.spaces[parent] for parent in cells.parents[asked].tolist()]
+            found = self.shattering.counts(parts, parents, self.now + 1)
+            counts = counts.astype(found.dtype)
+            counts[asked] = found
+            new = {part: n for part, n in zip(parts, found.tolist(), strict=True) if part not in self.counted}
             self.work += sum(map(self.shattering.steps, new, new.values()))
             self.counted = self.counted.union(new) if new else self.counted
-            chosen[rivals > 1] = contested[_first_largest(counts, rivals[rivals > 1])]
-        self.advice = cells.labels[chosen]
+        self.advice = cells.labels[_first_largest(counts, rivals)]
 
     def _refuse_if_too_large(self) -> None:
         budget = self.rules.budget

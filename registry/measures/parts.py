@@ -41,6 +41,7 @@ class Cells(NamedTuple):
 
     parents: NDArray[np.intp]
     labels: Codes
+    sizes: NDArray[np.intp]
     parts: list[Part]
 
 
@@ -74,9 +75,9 @@ class Parts:
         packed, labels = rows[order].tobytes(), labels[order]
         opens = np.ones(len(rows), dtype=bool)
         opens[1:] = (labels[1:] != labels[:-1]) | (parents[1:] != parents[:-1])
-        starts = opens.nonzero()[0]
-        ends = pairwise([*(starts * _INDEX_BYTES).tolist(), len(packed)])
-        return Cells(parents[starts], labels[starts], [packed[a:b] for a, b in ends])
+        ends = np.append(opens.nonzero()[0], len(rows))
+        starts, cells = ends[:-1], [packed[a:b] for a, b in pairwise((ends * _INDEX_BYTES).tolist())]
+        return Cells(parents[starts], labels[starts], ends[1:] - starts, cells)
 
     def _sort_into_cells(self, part: Part, instance: int) -> dict[int, Part]:
         rows = members(part)
