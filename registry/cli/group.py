@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from registry import __version__
 from registry.cli.terminal import ProgressBar, tell
 from registry.errors import RegistryError
 from registry.notes import LOGGER
+from registry.version import __version__
 
 if TYPE_CHECKING:
     from registry.api import Registry

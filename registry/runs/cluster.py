@@ -13,10 +13,10 @@ from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any
 
-from registry import __version__
 from registry.errors import RegistryError
 from registry.notes import note
 from registry.runs.workers import LocalProcesses, Result, WorkerLost, Workers, pack
+from registry.version import __version__
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, delete, insert, inspect, select
 
-from registry import __version__
 from registry.store.revisions import revision_of
 from registry.store.schema import VERSION_TABLE, registry_info
+from registry.version import __version__
 
 _PREFIX = "snapshot."
 _CHECKSUM = f"{_PREFIX}checksum."

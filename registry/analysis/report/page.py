@@ -8,7 +8,6 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from registry import __version__
 from registry.analysis.plots import style
 from registry.analysis.plots.heat import heats
 from registry.analysis.report import portraits
@@ -21,6 +20,7 @@ from registry.measures import DIMENSIONS
 from registry.notes import count
 from registry.runs.expectations import judge
 from registry.store import pictures, results
+from registry.version import __version__
 
 MOST_TROUBLES = 25
 MOST_CLASSES = 2000
