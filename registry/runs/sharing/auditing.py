@@ -50,7 +50,7 @@ class Auditor:
         shown = {(row.role, row.name): row.version for row in players if row.is_current}
         for row in players:
             verdict = judge(partial(check_player, shown=shown), row)
-            self._enter("players", row.id, f"{row.role} {row.spec}", verdict)
+            self.enter("players", row.id, f"{row.role} {row.spec}", verdict)
         totals = records.totals(connection)
         self._stage("classes", check_class, records.class_batches(connection), totals["classes"])
         self._stage("sequences", check_sequence, records.sequence_batches(connection), totals["sequences"])
@@ -70,8 +70,10 @@ class Auditor:
             else:
                 entrants[player_id] = found
         playable = []
-        for game_id, contest_id, learner_id, adversary_id in records.finished_games(connection):
-            if reason := absent.get(learner_id) or absent.get(adversary_id):
+        for status, game_id, contest_id, learner_id, adversary_id in records.game_players(connection):
+            if status != "done":
+                self.report.unchecked["replays", "it did not finish, and so states no result"] += 1
+            elif reason := absent.get(learner_id) or absent.get(adversary_id):
                 self.report.unchecked["replays", reason] += 1
             elif game_id in self.doubted["games"] or contest_id in self.doubted["contests"]:
                 self.report.unchecked["replays", "its own rows are not confirmed"] += 1
@@ -101,12 +103,12 @@ class Auditor:
         self, kind: str, check: Callable[[Any], Iterable[str]], batches: Iterable[list[Any]], total: int
     ) -> None:
         for record, verdict in self.each(kind, partial(judge, check), batches, total):
-            self._enter(kind, record.row.id, record, verdict or OUT_OF_TIME)
+            self.enter(kind, record.row.id, record, verdict or OUT_OF_TIME)
             if isinstance(record, ClassRecord) and verdict == CONFIRMED:
                 checked = [row for row in record.dimensions if row.witness and row.dimension in DIMENSIONS]
                 self.report.confirmed["witnesses"] += len(checked)
 
-    def _enter(self, kind: str, row_id: int, subject: object, verdict: Verdict) -> None:
+    def enter(self, kind: str, row_id: int, subject: object, verdict: Verdict) -> None:
         self.report.add(kind, subject, verdict)
         if verdict != CONFIRMED:
             self.doubted[kind].add(row_id)

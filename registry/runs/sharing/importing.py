@@ -7,12 +7,13 @@ from pathlib import Path
 from registry.errors import RegistryError
 from registry.measures import DIMENSIONS, Interval
 from registry.measures.relations import narrow
-from registry.notes import count
 from registry.runs.sharing.auditing import Auditor, CheckOptions
 from registry.runs.sharing.class_checks import finite_class_of, sequence_of
 from registry.runs.sharing.game_checks import transcript_of
 from registry.runs.sharing.replays import first_difference, same_sequence
 from registry.runs.sharing.searches import witnessed
+from registry.runs.sharing.verdicts import CONFIRMED, Verdict
+from registry.runs.workers import Workers
 from registry.store import claims, codec, intervals, sequences
 from registry.store.claims import Claim
 from registry.store.database import Connection, Database
@@ -23,6 +24,19 @@ from registry.store.snapshots.opening import open_snapshot
 from registry.store.snapshots.records import ClassRecord, GameRecord, Row
 
 
+class _Gate(Auditor):
+    """Stops at the first row that is not confirmed."""
+
+    def __init__(self, path: Path, workers: Workers, options: CheckOptions) -> None:
+        super().__init__(workers, options)
+        self._path = path
+
+    def enter(self, kind: str, row_id: int, subject: object, verdict: Verdict) -> None:
+        if verdict != CONFIRMED:
+            refusal = f"{self._path} is refused, for {subject}: {verdict.detail}."
+            raise RegistryError(f"{refusal} `registry --db {self._path} verify` tells more.")
+
+
 @contextmanager
 def checked_snapshot(
     path: Path, max_bytes: int, options: CheckOptions, with_games: bool = True
@@ -30,17 +44,10 @@ def checked_snapshot(
     """A snapshot whose hashes, witnesses and transcripts have all been confirmed."""
     with open_snapshot(path, max_bytes) as source:
         with options.workers() as workers:
-            auditor = Auditor(workers, options)
-            auditor.check_matches(source)
-            if with_games and not any(auditor.doubted.values()):
-                auditor.check_games(source)
-        report = auditor.report
-        if report.faults:
-            _, subject, detail = report.faults[0]
-            listing = f"`registry --db {path} verify` lists {count(report.wrong.total(), 'fault')} or more."
-            raise RegistryError(f"{path} is refused, for {subject}: {detail}. {listing}")
-        for kind, reason in report.unchecked:
-            raise RegistryError(f"{path} is refused, since one of its {kind} is unchecked: {reason}.")
+            gate = _Gate(path, workers, options)
+            gate.check_matches(source)
+            if with_games:
+                gate.check_games(source)
         yield source
 
 

@@ -75,7 +75,9 @@ def _check_target(database: Database, path: Path, force: bool) -> None:
 
 def _copy(source: Connection, target: Connection, patterns: tuple[str, ...]) -> dict[Table, int]:
     """Rows keep their ids, so a game has one number in the registry and in its snapshot."""
-    scrubber = Scrubber([source.engine.url.username, source.engine.url.password])
+    url = source.engine.url
+    in_query = [word for key in ("user", "password") for word in url.normalized_query.get(key, ())]
+    scrubber = Scrubber([url.username, url.password, *in_query])
     scrub = cache(scrubber.reason)
     named = stored_classes.matching(source, patterns) if patterns else None
     wanted = _selection(source, None if named is None else set(named.values()), scrubber)

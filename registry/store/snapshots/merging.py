@@ -15,6 +15,7 @@ from registry.store.snapshots.records import GameRecord, Row
 from registry.store.statements import among, insert_rows
 
 _PROGRESS = {"failed": 0, "timeout": 1, "skipped": 2, "done": 3}
+"""An order on the ends of one match, so that a merge in either direction keeps the same one."""
 _SUFFIX = 8
 
 
@@ -162,11 +163,14 @@ class Merger:
             if ours is not None and ours.status == row.status == "done":
                 if (ours.sequence_id, ours.transcript) != (played, row.transcript):
                     doubles.append((game, ours))
-            elif ours is None or _progress(row) > _progress(ours):
+            elif ours is None or _PROGRESS[row.status] > _PROGRESS[ours.status]:
                 game_id = next(fresh_ids) if ours is None else ours.id
                 replaced += [] if ours is None else [game_id]
-                local = {"id": game_id, "contest_id": key[0], "learner_id": key[1], "sequence_id": played}
-                game_rows.append(tuple({**row._asdict(), **local}.values()))
+                local = row._asdict()
+                local.update(id=game_id, contest_id=key[0], learner_id=key[1], sequence_id=played)
+                if row.status == "skipped":  # only their word, so it must not keep `run` from trying
+                    local["budget"] = 0.0
+                game_rows.append(tuple(local.values()))
                 check_rows += [(game_id, *check[1:]) for check in game.checks]
         if replaced:
             self.target.execute(delete(games).where(among(games.c.id, replaced)))
@@ -188,11 +192,6 @@ class Merger:
             self.target.execute(insert(table), new)
             ids = {row[1:]: row[0] for row in self.target.execute(stored)}
         return {row["id"]: ids[one] for one, row in keyed.items()}, len(new)
-
-
-def _progress(game: Row) -> tuple[int, float]:
-    """An order on the ends of one match, so that a merge in either direction keeps the same one."""
-    return _PROGRESS[game.status], game.budget
 
 
 def _suffixed(name: str, content_hash: str) -> str:

@@ -1,14 +1,15 @@
 """Keeping this machine's paths, user names and passwords out of a snapshot."""
 
 import getpass
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 _ROOT = r"""(?<![^\s'"(\[=,:])(?:~[^\s/\\]*|[A-Za-z]:)?[/\\]+"""
-# A folder's name may hold a space, so one is allowed wherever another separator follows soon.
-_FOLDERS = re.compile(_ROOT + r"""(?:[^\s/\\'"]+(?: [^\s/\\'"]+){0,3}[/\\]+)+""")
+_FOLDER = r"""[^\s/\\'"]+|[\w-]+(?: [\w()&.-]+){1,3}"""  # a few plain words may be one folder
+_FOLDERS = re.compile(rf"{_ROOT}(?:(?:{_FOLDER})[/\\]+){{1,64}}")
 _LOGIN = re.compile(r"(?<=://)[^\s/]*@")
 _PASSWORD = re.compile(r"(?i)((?:password|passwd|secret|token)\w*['\"]?\s*[=:]\s*)[^\s,;&)]+")
 _PATH = re.compile(r"(?:~[^/\\]*|[A-Za-z]:)?[/\\]\S|file:")
@@ -18,7 +19,7 @@ _HIDDEN = "***"
 class Scrubber:
     def __init__(self, logins: Iterable[str | None] = ()) -> None:
         """`logins` are the user name and password of the database, if it has any."""
-        words = list(logins)
+        words = [*logins, os.environ.get("PGUSER"), os.environ.get("PGPASSWORD")]
         with suppress(KeyError, OSError):  # a container's user may have no name
             words.append(getpass.getuser())
         longest_first = sorted(filter(None, words), key=len, reverse=True)

@@ -136,12 +136,10 @@ def game_batches(connection: Connection, ids: Iterable[int] | None = None) -> It
         ]
 
 
-def finished_games(connection: Connection) -> Iterator[Row]:
-    """The ids of each finished game, of its contest, of its learner and of its adversary."""
-    query = select(*games.c["id", "contest_id", "learner_id"], contests.c.adversary_id).join_from(
-        games, contests
-    )
-    for rows in batches(connection, query.where(games.c.status == "done").order_by(games.c.id)):
+def game_players(connection: Connection) -> Iterator[Row]:
+    """Each game's status, and the ids of the game, its contest, its learner and its adversary."""
+    query = select(*games.c["status", "id", "contest_id", "learner_id"], contests.c.adversary_id)
+    for rows in batches(connection, query.join_from(games, contests).order_by(games.c.id)):
         yield from rows
 
 
