@@ -63,4 +63,4 @@ def collection_sizes(connection: Connection) -> dict[str, int]:
     """The number of names in each collection, such as the atlas."""
     collection = class_names.c.collection
     query = select(collection, func.count()).where(collection.is_not(None)).group_by(collection)
-    return {name: size for name, size in connection.execute(query.order_by(collection))}
+    return {row[0]: row[1] for row in connection.execute(query.order_by(collection))}

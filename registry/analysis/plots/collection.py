@@ -1,5 +1,8 @@
 """The whole collection beside the theory: finite classes, in the usual protocol."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -16,13 +19,12 @@ _CELLS = 120
 
 
 def beside_theory(measured: Measurements) -> pd.DataFrame:
-    """The rows of `compare` for finite classes in the usual protocol, with two more columns.
+    """The rows of `compare`, with two more columns.
 
     `sequence_ratio` is the largest ratio of mistakes to B(C, s) in any one game. `root` is sqrt(TD), where
     D is exact and at most T.
     """
     rows = compare(measured)
-    rows = rows[(rows["loss"] == "zero-one") & (rows["protocol"] == "full")]
     largest = measured.games.groupby(["contest_id", "learner_id"])["ratio"].max().reset_index()
     largest = largest.join(measured.contests[[key for key in KEYS if key != "learner"]], on="contest_id")
     largest["learner"] = largest["learner_id"].map(measured.specs)
@@ -63,20 +65,23 @@ def mistakes_against_branching(rows: pd.DataFrame) -> Figure:
     """Each learner's worst mistakes against B(C, s) of the sequence on which it made them."""
     rows = rows[rows["setting"] == "realizable"]
     names = "B(C, s) of the sequence", "expected mistakes", "mistakes = B(C, s)"
-    return _scatter(rows["minimax"], rows["worst_loss"], rows["learner"], 1, names)
+    # B(C, s) is whole, so each learner can have a lane of its own beside it.
+    lane = rows["learner"].rank(method="dense")
+    across = rows["minimax"] + 0.6 * ((lane - 0.5) / lane.max() - 0.5)
+    return _scatter(across, rows["worst_loss"], rows["learner"], np.round, names)
 
 
 def regret_against_root(rows: pd.DataFrame) -> Figure:
     """Each learner's worst regret against sqrt(TD), with the lower reference sqrt(TD/8)."""
     names = "√(TD)", "regret", "√(TD/8)"
-    return _scatter(rows["root"], rows["worst_regret"], rows["learner"], 8**-0.5, names)
+    return _scatter(rows["root"], rows["worst_regret"], rows["learner"], lambda root: root / 8**0.5, names)
 
 
 def _scatter(
     x: "pd.Series[float]",
     y: "pd.Series[float]",
     learners: "pd.Series[str]",
-    slope: float,
+    reference: Callable[[Any], Any],
     names: tuple[str, str, str],
 ) -> Figure:
     marks = pd.DataFrame({"x": x, "y": y, "learner": learners}).dropna()
@@ -89,9 +94,9 @@ def _scatter(
     }
     for learner, own in marks.groupby("learner"):
         axes.plot(own["x"], own["y"], rasterized=len(marks) > 1500, **looks[str(learner)])
-    reach = np.linspace(0, max(1, marks["x"].max()) * 1.05, 200)
-    [line] = axes.plot(reach, slope * reach, color=style.INK, linewidth=1)
-    if marks["y"].max() > 6 * max(1, slope * reach[-1]):
+    reach = np.linspace(0, max(1, marks["x"].max()) * 1.02, 400)
+    [line] = axes.plot(reach, reference(reach), color=style.INK, linewidth=1)
+    if marks["y"].max() > 6 * max(1, reference(reach[-1])):
         style.squeeze(axes, "y")
     axes.autoscale_view()
     axes.set_xlim(left=0)

@@ -48,8 +48,9 @@ def curves(points: pd.DataFrame, size: tuple[float, float] | None = None) -> Fig
 def _title(row: Any) -> str:
     details = [row["setting"], *(row[key] for key in ("loss", "protocol"))]
     text = ", ".join(detail for detail in details if detail not in ("zero-one", "full"))
-    bounded = "\nreferences from open intervals" if row["exact"] is not pd.NA and not row["exact"] else ""
-    return style.name_text(f"{row['class_name']} ({text})", 38) + bounded
+    is_open = pd.notna(row["exact"]) and not row["exact"]
+    remark = "\nreferences from open intervals" if is_open else ""
+    return style.name_text(f"{row['class_name']} ({text})", 42) + remark
 
 
 def _draw_learner(axes: Axes, line: pd.DataFrame, x: str, look: dict[str, Any]) -> None:
@@ -87,7 +88,7 @@ def _scale(axes: Axes, rows: pd.DataFrame, x: str) -> None:
     else:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     typical = rows.groupby("learner")["value"].max().median()
-    if axes.dataLim.y1 > _OUTLIER * max(typical, 1):
+    if axes.dataLim.y1 > _OUTLIER * max(typical, 2):
         style.squeeze(axes, "y")
     axes.autoscale_view()
     if axes.dataLim.y0 >= 0:

@@ -25,7 +25,8 @@ class Heat:
     title: str
     measure: str
     means: pd.DataFrame
-    """NaN where a learner did not finish every match of the column, since its mean would be over others."""
+    partial: pd.DataFrame
+    """True where a learner has unfinished games, so that its mean is over fewer cases."""
 
     def cells(self) -> list[list[tuple[str, str]]]:
         """The text and the colour of each cell."""
@@ -33,28 +34,33 @@ class Heat:
         known = spread[~np.isnan(spread)]
         low, high = (known.min(), known.max()) if known.size else (0, 0)
         shades = (spread - low) / max(high - low, 1e-6)
-        return [
-            [
-                ("–", style.BAND) if np.isnan(shade) else (decimals(mean), to_hex(_SHADES(shade)))
-                for mean, shade in zip(means, row, strict=True)
-            ]
-            for means, row in zip(self.means.to_numpy(dtype=float), shades, strict=True)
-        ]
+        rows = zip(self.means.to_numpy(dtype=float), shades, self.partial.to_numpy(), strict=True)
+        return [[_cell(*cell) for cell in zip(*row, strict=True)] for row in rows]
+
+
+def _cell(mean: float, shade: float, partial: bool) -> tuple[str, str]:
+    if np.isnan(mean):
+        return "–", style.BAND
+    return ("*" if partial else "") + decimals(mean), to_hex(_SHADES(shade))
 
 
 def heats(measured: Measurements, boards: pd.DataFrame) -> list[Heat]:
     """For each board of `leaderboard(measured)`, its means when it is split by adversary."""
     with quietly():  # the boards have said what they leave out
         split = leaderboard(measured, ["adversary"])
-    columns: dict[tuple[str, ...], dict[str, pd.Series[float]]] = {}
+    columns: dict[tuple[str, ...], list[pd.DataFrame]] = {}
     for _, _, rows in each_board(split):
-        means = rows["mean"].where(rows["unfinished"] == 0).set_axis(rows["learner"])
-        columns.setdefault(tuple(rows[BOARD].iloc[0]), {})[rows["adversary"].iloc[0]] = means
+        columns.setdefault(tuple(rows[BOARD].iloc[0]), []).append(rows)
     found = []
     for title, measure, rows in each_board(boards):
         board = tuple(rows[BOARD].iloc[0])
         name = "-".join(["heat", *board]).removesuffix("-full")
-        found.append(Heat(name, title, measure, pd.DataFrame(columns[board]).reindex(rows["learner"])))
+        cells = pd.concat(columns[board])
+        means, unfinished = (
+            cells.pivot(index="learner", columns="adversary", values=values).reindex(rows["learner"])
+            for values in ("mean", "unfinished")
+        )
+        found.append(Heat(name, title, measure, means, unfinished > 0))
     return found
 
 
@@ -71,5 +77,6 @@ def heat_map(heat: Heat) -> Figure:
     axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5), frame_on=False)
     axes.tick_params(length=0)
     axes.grid(False)
+    style.caption(axes, x="* over the cases that it finished" if heat.partial.any(axis=None) else "")
     figure.suptitle(style.name_text(f"{heat.title}: {heat.measure}", 48), fontsize=style.FONT_SIZE + 0.5)
     return style.finish(figure)

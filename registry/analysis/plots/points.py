@@ -113,8 +113,8 @@ def by_round(connection: Connection, cases: pd.DataFrame, most_seeds: int | None
                 for game in pictures.load_games(connection, concepts, ids)
             )
             errors = 0.0 if case["last_seed"] < 0 else totals.sem()
-            curve = {"round": rounds, "value": totals.mean(), "standard_error": errors, "seeds": len(ids)}
-            curves.append(pd.DataFrame({**case, **curve}))
+            case.update(round=rounds, value=totals.mean(), standard_error=errors, seeds=len(ids))
+            curves.append(pd.DataFrame(case))
     return pd.concat(curves, ignore_index=True)[[*PANEL, "horizon", "round", *_VALUES]]
 
 

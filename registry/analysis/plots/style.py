@@ -26,7 +26,7 @@ INK, MUTED, FAINT, BAND = "#1d2733", "#5b6673", "#e3e7ec", "#eef1f5"
 BLUE, RED = "#0072b2", "#d55e00"
 # Okabe and Ito's colours but for yellow and black, then four of Paul Tol's. Shapes tell learners apart too.
 COLOURS = (BLUE, RED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933", "#882255", "#44aa99")
-_MARKERS = "os^Dv<>pX"
+_MARKERS = "os^Dv<>pXhP"
 FONT_SIZE = 9
 
 # Without dates and random ids, the same figure gives the same bytes.
@@ -54,9 +54,11 @@ def panels(
 
 
 def caption(axes: Axes, title: str = "", x: str = "", y: str = "") -> None:
+    """Name a panel and its axes, once their scales are set."""
     axes.set_title(title, loc="left", fontsize=FONT_SIZE + 0.5, color=INK)
-    axes.set_xlabel(x, fontsize=FONT_SIZE, color=INK)
-    axes.set_ylabel(y, fontsize=FONT_SIZE, color=INK)
+    for axis, label in ((axes.xaxis, x), (axes.yaxis, y)):
+        scale = ", log past 1" if axis.get_scale() == "symlog" else ""
+        axis.set_label_text(label + scale, fontsize=FONT_SIZE, color=INK)
 
 
 def name_text(name: str, width: int = 30) -> str:

@@ -12,6 +12,7 @@ from registry.analysis.report.survey import Survey
 from registry.analysis.worst_cases import Measurements
 from registry.games.bounds import TOLERANCE
 from registry.notes import count
+from registry.store.database import Database
 
 MOST_CURVES = 6
 MOST_SEEDS = 10
@@ -22,21 +23,25 @@ _RATIOS = {
         "mistakes",
         "ratio-to-sequence",
         "mistakes / B(C, s)",
-        "The learner made more mistakes than the best deterministic learner can be forced into on that "
-        "sequence.",
+        "At 1, a learner matches the best deterministic one on the very sequence that was played.",
     ),
-    "b_ratio": ("mistakes", "ratio-to-b", "mistakes / B", "B bounds the best learner at every horizon."),
+    "b_ratio": (
+        "mistakes",
+        "ratio-to-b",
+        "mistakes / B",
+        "The best learner stays within 1, at every horizon.",
+    ),
     "ld_ratio": (
         "mistakes",
         "ratio-to-ld",
-        "mistakes / D log₂(eT/D)",
-        "This bound needs only D, and holds for the best learner once T ≥ D.",
+        "mistakes / (D log₂(eT/D))",
+        "The best learner stays within 1 once T ≥ D, however large B is.",
     ),
     "regret_ratio": (
         "regret",
         "ratio-to-regret-bound",
-        "regret / √(TD) log₂(eT/D)",
-        "This bounds the best learner's regret once T ≥ D.",
+        "regret / (√(TD) log₂(eT/D))",
+        "The best learner stays within 1 once T ≥ D.",
     ),
 }
 _RATES = {
@@ -56,11 +61,13 @@ class Exhibit(NamedTuple):
 
 def exhibits(survey: Survey) -> Iterator[Exhibit]:
     """Those for which there are games, and the three rates, which need none."""
-    if survey.measured.games["regret"].notna().any():
-        rows = collection.beside_theory(survey.measured)
+    is_finite = survey.measured.contests["loss"] == "zero-one"
+    if len((finite := survey.within(is_finite & survey.is_transductive())).games):
+        rows = collection.beside_theory(finite)
         yield from _scatters(rows)
         yield from _ratios(rows, survey.boards)
-        yield from _linear_curves(survey)
+    if len((linear := survey.within(~is_finite)).games):
+        yield from _linear_curves(survey.database, linear)
     for family in trichotomy.FAMILIES:
         title = f"Minimax mistakes on {family}"
         yield Exhibit("rates", f"rate-{family}", title, _RATES[family], trichotomy.rate_panel(family))
@@ -69,8 +76,8 @@ def exhibits(survey: Survey) -> Iterator[Exhibit]:
 def _scatters(rows: pd.DataFrame) -> Iterator[Exhibit]:
     if rows.loc[rows["setting"] == "realizable", "minimax"].notna().any():
         reading = (
-            "A mark is a learner's worst case on one class and horizon. No deterministic learner can be "
-            "sure to stay below the line; a randomized one can."
+            "A mark is a learner's worst case on one class and horizon, moved a little sideways to show. "
+            "Every deterministic learner can be forced up to the line, and the best one no higher."
         )
         figure = collection.mistakes_against_branching(rows)
         yield Exhibit("mistakes", "mistakes", "Mistakes against B(C, s)", reading, figure)
@@ -101,19 +108,16 @@ def _ratios(rows: pd.DataFrame, boards: pd.DataFrame) -> Iterator[Exhibit]:
         yield Exhibit(section, name, title[0].upper() + title[1:], reading, figure)
 
 
-def _linear_curves(survey: Survey) -> Iterator[Exhibit]:
-    games, contests = survey.measured.games, survey.measured.contests
-    linear = contests[contests["loss"] != "zero-one"]
-    games = games[games["contest_id"].isin(linear.index) & games["regret"].notna()]
-    if games.empty:
-        return
-    cases = points.longest(points.worst_cases(Measurements(games, linear, survey.measured.specs)))
+def _linear_curves(database: Database, linear: Measurements) -> Iterator[Exhibit]:
+    cases = points.longest(points.worst_cases(linear))
     panels = [rows for _, rows in cases.groupby(points.PANEL, sort=False)]
     for number, rows in enumerate(panels[:MOST_CURVES], start=1):
-        with survey.database.reading() as connection:
+        with database.reading() as connection:
             curve = points.by_round(connection, rows, MOST_SEEDS)
         first = rows.iloc[0]
         reading = "Each learner meets its worst adversary and sequence; a lower, flatter curve is better."
+        if rows["partial"].any():
+            reading += " Not every learner finished the same matches."
         if rows["seeds"].max() > 1:
             reading += f" Bands are one standard error, over the first {curve['seeds'].max()} seeds."
         if number == MOST_CURVES < len(panels):

@@ -84,13 +84,11 @@ def portraits(survey: Survey, names: list[str]) -> Iterator[Portrait]:
 
 def _hardest_games(connection: Connection, survey: Survey, class_ids: list[int]) -> dict[int, list[Any]]:
     """For each class and setting, the contest on which the best learner there does worst: its worst seed."""
-    games, contests = survey.measured.games, survey.measured.contests
-    contests = contests[contests["class_id"].isin(class_ids) & (contests["protocol"] == "full")]
-    games = games[games["contest_id"].isin(contests.index) & games["regret"].notna()]
-    if games.empty:
+    measured = survey.within(survey.measured.contests["class_id"].isin(class_ids) & survey.is_transductive())
+    if measured.games.empty:
         return {}
-    means = over_seeds(games)
-    means = means.assign(learner=means["learner_id"].map(survey.measured.specs))
+    means, contests = over_seeds(measured.games), measured.contests
+    means = means.assign(learner=means["learner_id"].map(measured.specs))
     means = means.assign(tied=means["regret"].round(DECIMALS)).sort_values(["tied", "learner"])
     best = means.drop_duplicates("contest_id").join(contests.drop(columns="regret_bound"), on="contest_id")
     found = pictures.finished_games(connection, worst(best, ["class_id", "setting"]))
@@ -116,7 +114,8 @@ def _pixels(concepts: AnyClass) -> Pixels:
         colours = colormaps["RdBu"]((cells / np.where(largest > 0, largest, 1) + 1) / 2)
     else:
         colours = to_rgba_array(LABEL_COLOURS)[cells % len(LABEL_COLOURS)]
-    imsave(png := BytesIO(), colours, format="png", origin="upper", metadata={"Software": None})
+    unsigned: Any = {"Software": None}
+    imsave(png := BytesIO(), colours, format="png", origin="upper", metadata=unsigned)
     return Pixels(png.getvalue(), cells.shape)
 
 

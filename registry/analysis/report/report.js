@@ -8,7 +8,14 @@ if (table) {
   enableFiltering(rows);
   addEventListener("hashchange", () => openPortrait(location.hash));
   table.addEventListener("click", (event) => openPortrait(event.target.hash));
+  document.addEventListener("toggle", (event) => unpack(event.target), true);
   openPortrait(location.hash);
+}
+
+// A <noscript> holds the template's markup, in which every name is already escaped.
+function unpack(portrait) {
+  const packed = portrait.querySelector("noscript");
+  if (packed) packed.outerHTML = packed.textContent;
 }
 
 function portraitAt(hash) {
@@ -48,7 +55,7 @@ function enableFiltering(rows) {
   const [filter, onlyOpen, shown] = ["filter", "only-open", "shown"].map((id) => document.getElementById(id));
   const entries = rows.map((row) => ({
     row,
-    text: `${row.cells[0].textContent} ${row.cells[1].textContent}`.toLowerCase(),
+    text: `${row.cells[0].textContent} ${row.lastElementChild.textContent}`.toLowerCase(),
     isOpen: row.querySelector(".open") !== null,
     portrait: portraitAt(row.querySelector("a")?.hash),
   }));

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from registry.adversaries import ADVERSARIES
 from registry.analysis.leaderboard import leaderboard
 from registry.analysis.worst_cases import Measurements
 from registry.filters import Filters
@@ -22,6 +23,19 @@ class Survey:
         filters = without_collections(filters)
         measured = Measurements.read(database, filters)
         return cls(database, filters, measured, leaderboard(measured))
+
+    def within(self, kept: "pd.Series[bool]") -> Measurements:
+        """The finished games of the contests that are kept."""
+        games, contests = self.measured.games, self.measured.contests[kept]
+        games = games[games["contest_id"].isin(contests.index) & games["regret"].notna()]
+        return Measurements(games, contests, self.measured.specs)
+
+    def is_transductive(self) -> "pd.Series[bool]":
+        """For each contest, whether the references speak of it: the usual protocol, on a known sequence."""
+        contests = self.measured.contests
+        adaptive = {name for name, kind in ADVERSARIES.built_in.items() if kind.plays == "adaptive"}
+        hiding = [spec for spec in contests["adversary"].unique() if spec.partition(":")[0] in adaptive]
+        return (contests["protocol"] == "full") & ~contests["adversary"].isin(hiding)
 
 
 def without_collections(filters: Filters) -> Filters:
