@@ -99,7 +99,7 @@ def verdict(frame: pd.DataFrame) -> str:
     """The kind of growth that a table of `rates` points to, as a sentence."""
     rate, span = frame["rate"].iloc[0], f"T = {frame['horizon'].min()} to {frame['horizon'].max()}"
     if rate not in _VERDICTS:
-        return f"{span} does not show the rate. Try horizons further apart, or a larger budget."
+        return "These rows do not show the rate. Try horizons further apart, or a larger budget."
     return f"{span} is evidence of {_VERDICTS[rate]}. No finite range can prove it."
 
 

@@ -42,7 +42,7 @@ def test_thresholds_cost_a_binary_search_whether_the_class_grows_or_not():
 def test_too_short_a_range_decides_nothing(horizons):
     frame = rates("thresholds", horizons)
     assert frame["rate"][0] == "undecided"
-    assert "does not show" in verdict(frame)
+    assert "do not show" in verdict(frame)
 
 
 def test_a_fixed_class_is_of_the_constant_kind():
