@@ -4,9 +4,8 @@ import inspect
 import math
 from collections.abc import Iterable, Mapping
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from registry.adversaries.linear.random_labels import NORM, planted_labels
@@ -22,13 +21,9 @@ from registry.runs.entrants import PlayerChoice, adversary_entrant, learner_entr
 from registry.runs.progress import Progress, silent
 from registry.specs import parse_spec
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 GROWN = {"horizon": (4, 8, 16, 32), "scale": (0.01, 0.1, 1, 10, 100), "norm": (1, 10, 100, 1e4, 1e6)}
 """What can grow, and through which values by default."""
 _FIXED = {"horizon": 24, "scale": 1.0, "norm": NORM}
-_AXES = {"horizon": "horizon T", "scale": "scale of the points", "norm": "norm of the planted predictor"}
 
 
 def linear_rates(
@@ -189,36 +184,3 @@ def _played(match: Match) -> Outcome:
                 f"{game} broke {check.bound!r}: {check.measured:g} against {check.bound_value:g}."
             )
     return outcome
-
-
-def plot_linear_rates(frame: pd.DataFrame) -> "Figure":
-    """Each learner's regret against what grows, from `linear_rates`, under the transductive reference."""
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import NullLocator
-
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
-    axes, first = figure.subplots(), frame.iloc[0]
-    grow = first["grow"]
-    for number, (learner, rows) in enumerate(frame.groupby("learner", sort=False)):
-        if rows["regret"].notna().any():
-            marker, label = "os^vDPX<>"[number % 9], str(learner).replace("$", r"\$")
-            axes.errorbar(
-                rows[grow],
-                rows["regret"],
-                rows["standard_error"],
-                marker=marker,
-                fillstyle="none",
-                label=label,
-            )
-    reference = frame.groupby(grow)["regret_bound"].max()
-    axes.plot(reference.index, reference, "--", color="grey", label="transductive bound")
-    axes.set_xscale("log")
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xticks(ticks := np.unique(frame[grow]), [f"{tick:g}" for tick in ticks])
-    at = "" if grow == "horizon" else f", T = {first['horizon']}"
-    title = f"{first['family']}, {first['loss']} loss{at}".replace("$", r"\$")
-    axes.set(xlabel=_AXES[grow], ylabel="regret", title=title)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", alpha=0.25)
-    figure.legend(loc="outside right upper", frameon=False)
-    return figure

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from registry import RegistryError
-from registry.analysis.linear_rates import linear_rates, plot_linear_rates
+from registry.analysis.linear_rates import linear_rates
+from registry.analysis.plots.linear_rates import plot_linear_rates
 from registry.classes.families import build_family
 from registry.learners.linear.vaw import VAW
 from tests.play import finished
@@ -50,7 +51,7 @@ def test_a_learner_out_of_range_has_a_reason_and_no_curve():
     assert "sparse-ew-smc" in table["reason"][0]
     figure = plot_linear_rates(table)
     figure.savefig(io.BytesIO(), format="svg")
-    assert {text.get_text() for text in figure.legends[0].get_texts()} == {"vaw", "transductive bound"}
+    assert {text.get_text() for text in figure.legends[0].get_texts()} == {"vaw", "upper reference"}
     assert list(figure.axes[0].containers[0][0].get_ydata()) == regrets(table, "vaw").tolist()
 
 

@@ -23,11 +23,9 @@ class Threshold(LinearLoss):
     def best_loss(self, sequence: Sequence, labels: list[Any]) -> float:
         return best_threshold_loss(sequence.instances[:, 0], np.array(labels))
 
-    def regret_bound(self, sequence: Sequence, labels: list[Any]) -> float:
-        """What the n + 1 labelings allow: halving if one of them is right, else exponential weights."""
-        if self.best_loss(sequence, labels) == 0:
-            return halving_mistakes(sequence.instances)
-        return float(np.sqrt(len(sequence) * np.log(len(np.unique(sequence.instances)) + 1) / 2))
+    def regret_bound(self, sequence: Sequence, labels: list[Any]) -> float | None:
+        """None unless a threshold gives the labels: an adversary that sees each prediction can deny it."""
+        return None if self.best_loss(sequence, labels) else halving_mistakes(sequence.instances)
 
 
 def halving_mistakes(points: Any) -> float:

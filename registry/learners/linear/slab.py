@@ -25,8 +25,9 @@ from registry.learners.linear.lattice import (
     lattice_size,
 )
 from registry.learners.linear.links import HingeLink, Link, LogisticLink, normalised
-from registry.measures.linear.bases import exact_basis, exact_rank
+from registry.measures.linear.bases import exact_basis, exact_rank, nonzero_columns
 from registry.measures.linear.guarantees import BETA, slab_sizes
+from registry.measures.linear.integers import EXACT_COLUMNS
 from registry.measures.linear.memo import remembered
 from registry.measures.linear.slabs import Zones, most_partitions, slab_partitions
 
@@ -100,6 +101,8 @@ class Slab(IntegratingLearner):
 
     def start(self, concepts: LinearView, sequence: Floats, rng: np.random.Generator) -> None:
         self.edge = self.link.slab_edge(len(sequence))
+        if nonzero_columns(sequence).shape[1] > EXACT_COLUMNS:
+            raise TooLarge(f"{self.name} is exact up to {EXACT_COLUMNS} columns. Use {self.name}-sampled.")
         self.step = self._affordable_step(*slab_sizes(sequence))
         self.experts = _every_expert(sequence)
         self.lay_out()

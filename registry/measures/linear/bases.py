@@ -21,11 +21,14 @@ def qr_triangle(table: Floats) -> Floats:
     return np.asarray(np.linalg.qr(table, mode="r"))
 
 
+def nonzero_columns(design: Floats) -> Floats:
+    return design[:, design.any(axis=0)]
+
+
 def unit_columns(design: Floats) -> Floats:
     """The nonzero columns, each divided by its norm."""
-    lengths = norms(design, axis=0)
-    scaled: Floats = design[:, lengths > 0] / lengths[lengths > 0]
-    return scaled
+    design = nonzero_columns(design)
+    return design / norms(design, axis=0)
 
 
 @remembered(16)
@@ -47,11 +50,13 @@ def exact_basis(design: Floats) -> Floats:
     """The Gram-Schmidt basis of the columns, with as many columns as the exact rank.
 
     Points that differ by 2^-50 stay apart, where any rank cut would merge them. Floating point does the
-    work only where the design is so well conditioned that the answer is the same.
+    work only where the design is so well conditioned that the answer is the same, and beyond
+    `EXACT_COLUMNS` nonzero columns, where the rank is the numerical one.
 
     >>> exact_basis(np.array([[1.0, 1.0], [1.0, 1.0 + 2**-50]])).round(3).tolist()
     [[0.707, -0.707], [0.707, 0.707]]
     """
+    design = nonzero_columns(design)
     scaled = unit_columns(design)
     if not scaled.size:
         return scaled

@@ -3,7 +3,7 @@
 import numpy as np
 
 from registry.classes.arrays import Floats
-from registry.measures.linear.bases import exact_basis, whitening
+from registry.measures.linear.bases import exact_basis, nonzero_columns, whitening
 from registry.measures.linear.integers import EXACT_COLUMNS
 from registry.measures.linear.memo import remembered
 from registry.measures.linear.newton import is_minimum, logistic_loss, minimise, precise_minimum
@@ -37,6 +37,7 @@ def best_logistic_loss(signed: Floats) -> float:
     >>> round(best_logistic_loss(np.array([[1.0, 0.0], [0.0, 1.0], [0.0, -1.0]])), 6)  # 2 log 2
     1.386294
     """
+    signed = nonzero_columns(signed)
     loss, proved = _rounded_minimum(signed)
     if proved or signed.shape[1] > EXACT_COLUMNS:
         return loss
@@ -48,7 +49,7 @@ def best_logistic_loss(signed: Floats) -> float:
 @remembered(256)
 def best_hinge_loss(signed: Floats) -> float:
     """The least sum of (1 - margin)+. It does not depend on the margin parameter, which theta absorbs."""
-    return least_hinge_loss(signed)
+    return least_hinge_loss(nonzero_columns(signed))
 
 
 def _rounded_minimum(signed: Floats) -> tuple[float, bool]:

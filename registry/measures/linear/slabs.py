@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from registry.classes.arrays import Floats, frozen
+from registry.measures.linear.bases import nonzero_columns
 from registry.measures.linear.integers import as_integers, gram_schmidt
 from registry.measures.linear.memo import remembered
 
@@ -39,7 +40,7 @@ def slab_partitions(points: Floats) -> Zones:
     >>> slab_partitions(np.array([[1.0], [2.0]])).tolist()
     [[-1, -1], [0, -1], [0, 0], [0, 1], [1, 1]]
     """
-    table = as_integers(points)
+    table = as_integers(nonzero_columns(points))
     rows = table[:, gram_schmidt(table).independent].tolist()
     cells = _cells([(*row, constant) for row in rows for constant in (-1, 1)])
     size = (2 * len(rows) + 7) // 8

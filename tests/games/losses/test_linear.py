@@ -118,3 +118,7 @@ def test_the_hinge_reference_is_the_bound_on_total_loss_less_the_best_loss():
     score, factor = game("hinge", 0.0).score, 0.6 / (1 - math.exp(-0.6))
     total = factor * (1 + (math.log(7) + 1 + math.log1p(1.2 / math.sqrt(2 * math.pi))) / 0.3)
     assert (score.best_loss, score.regret_bound) == pytest.approx((1, total - 1))
+
+
+def test_thresholds_have_no_reference_on_labels_that_none_gives():
+    assert game("threshold", 1, [1.0, -1.0, 1.0, -1.0]).score.regret_bound is None

@@ -152,3 +152,8 @@ def test_out_of_range_names_a_sampled_form_that_plays(learner):
     assert result.status == "skipped"
     (check,) = finished(concepts, result.reason.split()[-1].rstrip("."), "planted").checks
     assert (check.role, check.holds) == ("reference", True)
+
+
+def test_a_wide_design_whose_rank_is_low_only_up_to_rounding_is_refused_at_once():
+    concepts = LinearClass(gaussian(20, 1) @ gaussian(1, 50), "logistic")
+    assert "logistic-slab-sampled" in outcome(concepts, "logistic-slab", "coin").reason

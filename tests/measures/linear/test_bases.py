@@ -43,6 +43,10 @@ def test_the_basis_at_extreme_scales(design):
     assert exact_basis(design) == pytest.approx(by_fractions(design), abs=1e-12)
 
 
+def test_columns_of_zeros_do_not_count_against_exactness():
+    assert exact_rank(np.pad(bisected(52, 0)[0][-5:], [(0, 0), (0, 100)])) == 2
+
+
 @given(grids())
 def test_whitened_points_are_orthonormal(points):
     whitened = points @ whitening(points)

@@ -118,9 +118,10 @@ def test_the_logistic_infimum_is_the_limit_of_long_descents(signed):
     assert best_logistic_loss(signed) <= found.fun + 1e-12
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_bisected_points_are_separable(seed):
+@pytest.mark.parametrize(("seed", "padding"), [(0, 0), (1, 0), (2, 100)])
+def test_bisected_points_are_separable(seed, padding):
     points, labels = bisected(52, seed)
+    points = np.pad(points, [(0, 0), (0, padding)])
     assert best_logistic_loss(points * labels[:, None]) == best_hinge_loss(points * labels[:, None]) == 0
 
 
