@@ -10,6 +10,7 @@ class RandomConcept(Adversary):
 
     name = "random-concept"
     settings = ("realizable",)
+    protocols = ("full", "bandit", "list", "best-order", "self-directed")
 
     def start(self, arena: Arena) -> None:
         self.concept = arena.concepts.table[arena.rng.integers(len(arena.concepts))]

@@ -106,7 +106,7 @@ def test_guarantees_hold_against_every_concept(protocol, game):
 @given(game=classes_with_sequences(max_concepts=16))
 def test_a_users_randomized_learner_leaves_a_plain_realizable_transcript(protocol, game):
     concepts, sequence = game
-    for adversary in (optimal(protocol), "fixed-concept"):
+    for adversary in (optimal(protocol), "random-concept"):
         result = finished(concepts, Erratic, adversary, sequence, protocol=protocol)
         predictions, labels, losses = json.loads(json.dumps(result.transcript))
         assert (predictions, labels, losses) == result.transcript
@@ -120,7 +120,7 @@ def test_a_users_randomized_learner_leaves_a_plain_realizable_transcript(protoco
 
 @pytest.mark.parametrize("protocol", FOUR)
 def test_a_baseline_shows_the_value_as_a_reference(protocol):
-    result = finished(CUBE, BASELINES[protocol], "fixed-concept", protocol=protocol)
+    result = finished(CUBE, BASELINES[protocol], "random-concept", protocol=protocol)
     assert [(check.role, check.bound_value) for check in result.checks][1:] == [("reference", 2)]
 
 
@@ -194,7 +194,7 @@ def test_open_labels_avoid_all_that_the_learner_might_have_drawn():
 )
 def test_a_bad_move_fails_the_game_and_names_its_maker(protocol, method, answer, reason):
     learner = scripted(Erratic, protocol, **{method: lambda *_: answer})
-    result = outcome(CUBE, learner, "fixed-concept", [0, 1, 0], protocol=protocol)
+    result = outcome(CUBE, learner, "random-concept", [0, 1, 0], protocol=protocol)
     assert result.status == "failed"
     assert result.reason.startswith("Mine ")
     assert reason in result.reason
@@ -205,7 +205,7 @@ def test_a_bad_move_fails_the_game_and_names_its_maker(protocol, method, answer,
 )
 def test_a_missing_method_is_named(protocol, method):
     learner = scripted(Learner, protocol, predict=lambda *_: 0)
-    assert f"Mine has no {method}(" in outcome(CUBE, learner, "fixed-concept", protocol=protocol).reason
+    assert f"Mine has no {method}(" in outcome(CUBE, learner, "random-concept", protocol=protocol).reason
 
 
 @pytest.mark.parametrize("protocol", ["best-order", "self-directed"])
@@ -230,14 +230,14 @@ def test_the_size_of_a_list():
 @pytest.mark.parametrize("protocol", ["bandit", "best-order", "self-directed"])
 def test_a_search_past_the_budget_is_skipped(protocol):
     concepts = build_family("random:concepts=60,n=8,labels=3")
-    result = play(match(concepts, optimal(protocol), "fixed-concept", protocol=protocol), budget=1e-4)
+    result = play(match(concepts, optimal(protocol), "random-concept", protocol=protocol), budget=1e-4)
     assert result.status == "skipped"
     assert "raise --budget" in result.reason
 
 
 def test_a_baseline_plays_on_where_the_value_is_out_of_reach():
     concepts = build_family("random:concepts=20000,n=40,labels=3")
-    result = finished(concepts, "given-order", "fixed-concept", protocol="self-directed")
+    result = finished(concepts, "given-order", "random-concept", protocol="self-directed")
     assert result.score.minimax is None
     assert [check.role for check in result.checks] == ["guarantee"]
 
