@@ -113,6 +113,12 @@ def compare(form: str, **selection: Any) -> None:
         print_rows(rows, shown=shown if rows["exact"].all() else {**shown, "exact": "exact"}, keys=3)
 
 
+_CHECKED = {
+    **{"class_name": "class", "horizon": "T", "learner": "learner", "adversary": "adversary"},
+    **{"bound": "bound", "side": "side", "bound_value": "value", "measured": "measured"},
+}
+
+
 @main.command()
 @selection_options
 @output_options
@@ -126,11 +132,12 @@ def checks(form: str, **selection: Any) -> None:
         print_rows(rows + [{"role": "expectation", "game_id": None, **row} for row in records(judged)], form)
     else:
         say("Broken guarantees:" if len(broken) else "No guarantee is broken.")
-        print_rows(broken)
+        print_rows(broken, shown={"game_id": "game", **_CHECKED})
         decided = judged[judged["holds"].notna()]
         if len(decided):
             say("Bounds in expectation, on the mean over seeds:")
-            print_rows(decided, keys=4)
+            judging = {"standard_error": "error", "seeds": "seeds", "holds": "holds"}
+            print_rows(decided, shown={**_CHECKED, **judging}, keys=4)
         if len(decided) < len(judged):
             tell(f"{len(judged) - len(decided):,} bounds in expectation await a run with --seeds 20 or more.")
     if len(broken) or not judged["holds"].all():
