@@ -6,9 +6,11 @@ file. A command must succeed, unless it ends in `# fails`.
 """
 
 import contextlib
+import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -54,11 +56,30 @@ def test_examples_run_as_shown(page, tmp_path, monkeypatch):
     with contextlib.chdir(tmp_path):
         for language, title, block in BLOCK.findall(page.read_text()):
             if title:
+                Path(title).parent.mkdir(parents=True, exist_ok=True)
                 Path(title).write_text(block)
             elif language == "python":
                 exec(compile(block, page.name, "exec"), namespace)
             elif language == "console":
                 check_console(block)
+
+
+def test_a_learner_a_family_and_a_dimension_are_one_new_file_each(tmp_path):
+    for folder in ("registry", "migrations"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy(ROOT / "cli.py", tmp_path)
+    commands = []
+    for language, title, block in BLOCK.findall((ROOT / "docs/architecture.md").read_text()):
+        if title:
+            (tmp_path / title).write_text(block)
+        elif language == "sh":
+            commands += block.splitlines()
+    launcher = [sys.executable, "cli.py", "--db", "r.db"]
+    outputs = [
+        json.loads(subprocess.check_output([*launcher, *command.split()[1:], "--json"], cwd=tmp_path))
+        for command in commands
+    ]
+    assert (outputs[0][0]["concepts"], outputs[1][0]["upper_bound"], outputs[2]["played"]) == (5, 5, 1)
 
 
 def test_every_command_is_in_the_manual():
