@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, Row, insert, select
+from sqlalchemy import Column, Connection, insert, select
 
 from registry.store import intervals
 from registry.store.intervals import Intervals
@@ -35,11 +35,11 @@ def add_entries(connection: Connection, collection: str, entries: Sequence[Entry
     """
     if connection.dialect.name == "sqlite":  # hashes fall all over their index
         connection.exec_driver_sql(f"PRAGMA cache_size = -{_CACHE_KIB}")
-    taken = {name for name, _ in _ids(connection, class_names.c.name, [entry.name for entry in entries])}
+    taken = _ids(connection, class_names.c.name, [entry.name for entry in entries])
     entries = [entry for entry in entries if entry.name not in taken]
     if not entries:
         return 0
-    old = {row[0]: row[1] for row in _ids(connection, classes.c.hash, [e.row["hash"] for e in entries])}
+    old = _ids(connection, classes.c.hash, [entry.row["hash"] for entry in entries])
     new = [entry for entry in entries if entry.row["hash"] not in old]
     ids = dict(old)
     if new:
@@ -56,10 +56,13 @@ def add_entries(connection: Connection, collection: str, entries: Sequence[Entry
     return len(entries)
 
 
-def _ids(connection: Connection, column: Column[str], values: list[str]) -> Iterator[Row[Any]]:
+def _ids(connection: Connection, column: Column[str], values: list[str]) -> dict[str, int]:
+    """The ids of the rows that have these values."""
+    found: dict[str, int] = {}
     for start in range(0, len(values), _PARAMETERS):
         some = column.in_(values[start : start + _PARAMETERS])
-        yield from connection.execute(select(column, column.table.c.id).where(some))
+        found |= {row[0]: row.id for row in connection.execute(select(column, column.table.c.id).where(some))}
+    return found
 
 
 def _dimension_rows(entries: Sequence[Entry], ids: dict[str, int]) -> Iterator[tuple[Any, ...]]:

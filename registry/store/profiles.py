@@ -9,6 +9,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     FromClause,
+    Integer,
     Text,
     cast,
     column,
@@ -45,7 +46,7 @@ def profiles(connection: Connection, names: Collection[str]) -> list[Profile]:
         joined = joined.outerjoin(one, (one.c.class_id == classes.c.id) & (one.c.dimension == name))
         ends.append(one.c.lower_fraction + " " + one.c.upper_fraction)
     values = [*classes.c[SIZES], *ends]
-    positions = [literal_column(str(position + 1)) for position in range(len(values))]
+    positions = [literal_column(str(position + 1), Integer) for position in range(len(values))]
     query = select(*values, func.aggregate_strings(cast(classes.c.id, Text), " ")).select_from(joined)
     outdated = _outdated(connection)
     found = []
@@ -76,8 +77,9 @@ def _outdated(connection: Connection) -> set[int]:
 def summaries(connection: Connection, class_ids: Sequence[int]) -> pd.DataFrame:
     """The rows of `class_summary` for these classes, in this order; a class's names go oldest first."""
     view = table("class_summary", column("name"))
+    columns: list[ColumnElement[Any]] = [literal_column("class_summary.*"), class_names.c.class_id]
     query = (
-        select(literal_column("class_summary.*"), class_names.c.class_id)
+        select(*columns)
         .join_from(class_names, view, view.c.name == class_names.c.name)
         .order_by(class_names.c.id)
     )
