@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select
+from sqlalchemy import Connection, Text, bindparam, delete, func, insert, select
 
 from registry.classes import AnyClass
 from registry.errors import RegistryError, unknown
@@ -140,7 +140,7 @@ def load_all(connection: Connection, named: dict[str, int]) -> list[StoredClass]
 
 def with_hashes(connection: Connection, hashes: Iterable[str]) -> list[StoredClass]:
     """Those of these contents that are stored."""
-    listed = bindparam(None, list(hashes), expanding=True, literal_execute=True)
+    listed = bindparam(None, list(hashes), Text, expanding=True, literal_execute=True)
     named = select(class_names.c.name, classes.c.id).join(classes).where(classes.c.hash.in_(listed))
     return load_all(connection, {row.name: row.id for row in connection.execute(named)})
 

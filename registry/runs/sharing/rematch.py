@@ -57,7 +57,8 @@ def _matches(source: Connection, grid: Grid) -> tuple[list[Match], list[int]]:
     roster = Roster([], named)
     players: dict[int, Any] = {id_: roster.find(row) for id_, row in records.player_rows(source).items()}
     selected = replace(grid.filters, learners=(), adversaries=tuple(entrant.spec for entrant in named))
-    matches, class_ids, absent = [], set(), Counter[str]()
+    matches: list[Match] = []
+    class_ids, absent = set(), Counter[str]()
     for record, entered in records.entries(source, selected):
         if isinstance(adversary := players[record.adversary.id], str):
             absent[adversary] += len(entered)

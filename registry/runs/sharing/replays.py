@@ -71,7 +71,7 @@ def first_difference(one: Transcript, other: Transcript) -> int | None:
     """The first round, from 1, whose label or loss differs, or the label that the learner named."""
     rounds = zip(zip(*one, strict=True), zip(*other, strict=True), strict=True)
     for number, (ours, theirs) in enumerate(rounds, start=1):
-        compared = slice(isinstance(ours[0], float), None)  # a real prediction is judged by its loss
-        if ours != theirs and not all(map(agree, ours[compared], theirs[compared])):
+        first = int(isinstance(ours[0], float))  # a real prediction is judged by its loss
+        if ours != theirs and not all(map(agree, ours[first:], theirs[first:])):
             return number
     return None
