@@ -49,7 +49,7 @@ def played(location):
 def everything(folder):
     """Those games, with a linear class, an open interval, awkward names, a broken guarantee and a failure."""
     reg = played(folder / "everything.db")
-    table = {"</noscript><b>": ["<i>", "$"], "'\"": ["$", "$"], "\x1b[31m": ["$", "<i>"]}
+    table = {"</table><b>": ["<i>", "$"], "'\"": ["$", "$"], "\x1b[31m": ["$", "<i>"]}
     reg.add_class(AWKWARD, table)
     reg.run([AWKWARD], learners=["branching", "consistent", Boaster, Crasher], adversaries="worst-case")
     reg.add_class("t12", family="thresholds", parameters={"n": 12})

@@ -86,10 +86,12 @@ def _scale(axes: Axes, rows: pd.DataFrame, x: str) -> None:
     elif len(ticks) == 1:
         axes.set_xticks(ticks)
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True))
     typical = rows.groupby("learner")["value"].max().median()
     if axes.dataLim.y1 > _OUTLIER * max(typical, 2):
         style.squeeze(axes, "y")
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
     axes.autoscale_view()
     if axes.dataLim.y0 >= 0:
         axes.set_ylim(bottom=0)

@@ -8,14 +8,7 @@ if (table) {
   enableFiltering(rows);
   addEventListener("hashchange", () => openPortrait(location.hash));
   table.addEventListener("click", (event) => openPortrait(event.target.hash));
-  document.addEventListener("toggle", (event) => unpack(event.target), true);
   openPortrait(location.hash);
-}
-
-// A <noscript> holds the template's markup, in which every name is already escaped.
-function unpack(portrait) {
-  const packed = portrait.querySelector("noscript");
-  if (packed) packed.outerHTML = packed.textContent;
 }
 
 function portraitAt(hash) {

@@ -75,14 +75,13 @@ def test_names_are_text(page):
     assert page.title() == page.locator("h1").inner_text() == AWKWARD
     page.get_by_role("link", name=AWKWARD).click()
     cells = page.locator(".portrait[open] .cells")
-    assert {"</noscript><b>", "<i>", "'\"", r"\x1b[31m"} <= set(cells.inner_text().split())
+    assert {"</table><b>", "<i>", "'\"", r"\x1b[31m"} <= set(cells.inner_text().split())
     assert page.locator("script").count() == 1
     assert cells.locator("b, i").count() == page.locator("[onerror]").count() == 0
 
 
 def test_every_path_of_a_drawn_tree_fits_the_concept_at_its_leaf(page, everything):
     page.get_by_role("link", name="t7").click()
-    page.locator(".portrait[open] .tree").first.wait_for()
     trees = page.locator(".portrait[open] .tree").evaluate_all(
         """trees => trees.map(function paths(node) {
             const [end, asked] = [node.lastElementChild, node.querySelector(":scope > b")?.textContent];
@@ -100,7 +99,6 @@ def test_every_path_of_a_drawn_tree_fits_the_concept_at_its_leaf(page, everythin
 
 def test_on_a_phone_every_picture_shows_and_the_page_does_not_scroll_sideways(page):
     page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
-    playwright.expect(page.locator("noscript")).to_have_count(0)
     widths = page.locator("figure:has(figcaption) img[alt]").evaluate_all(
         "all => Promise.all(all.map(image => image.decode().then(() => image.naturalWidth)))"
     )
