@@ -3,7 +3,8 @@
     python benchmarks/dimensions.py [GRAPHS]
 
 GRAPHS is a folder with `uspowergrid-stripped.edges` and `jazz.mtx`; without it their rows are left out.
-Rows and columns are shuffled, so that no search can profit from the order in which a family lists them.
+Our searches get the rows and columns shuffled, so that they cannot profit from the order in which a family
+lists them. The baseline gets that order: its search for B takes many times longer on a shuffled table.
 """
 
 import argparse
@@ -14,7 +15,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,26 +60,44 @@ HOPELESS: list[tuple[Source, str]] = [
 ]
 
 
-def shuffled(source: Source, graphs: Path | None) -> tuple[str, ConceptClass]:
-    if isinstance(source, tuple):
-        title = "random, {} labels".format(*source)
-        table = np.random.default_rng(0).integers(source[0], size=source[1:])
-    elif isinstance(source, Path):
-        title, table = source.stem.partition("-")[0], read_class(graphs / source).concepts.table
-    else:
-        title, table = source.replace(":", " ").replace(",", " "), build_family(source).table
-    rng = np.random.default_rng(1)
-    table = table[rng.permutation(len(table))][:, rng.permutation(table.shape[1])]
-    concepts = ConceptClass.from_codes(table, range(int(table.max()) + 1))
-    return f"{title} | {len(concepts):,} x {table.shape[1]:,}", concepts
+def graph_table(path: Path) -> np.ndarray:
+    """An edge list's vertices go in order of first mention: in numeric order the baseline needs minutes."""
+    concepts = read_class(path).concepts
+    if path.suffix != ".edges":
+        return concepts.table
+    column_of = {vertex: column for column, vertex in enumerate(concepts.instances)}
+    return concepts.table[:, [column_of[vertex] for vertex in dict.fromkeys(path.read_text().split())]]
+
+
+class Case:
+    def __init__(self, source: Source, letter: str, graphs: Path | None = None) -> None:
+        if isinstance(source, tuple):
+            name = f"random, {source[0]} labels"
+            self.table = np.random.default_rng(0).integers(source[0], size=source[1:])
+        elif isinstance(source, Path):
+            name, self.table = source.stem.partition("-")[0], graph_table(graphs / source)
+        else:
+            name, self.table = source.replace(":", " ").replace(",", " "), build_family(source).table
+        rows, columns = map(np.random.default_rng(1).permutation, self.table.shape)
+        self.shuffled = ConceptClass.from_codes(
+            self.table[rows][:, columns], range(int(self.table.max()) + 1)
+        )
+        self.letter = letter
+        self.title = f"{name} | {len(self.shuffled):,} x {len(columns):,} | {letter}"
+
+    def search(self, budget: float = BUDGET) -> Interval:
+        return search(self.shuffled, self.letter, budget)
 
 
 def search(concepts: ConceptClass, letter: str, budget: float = BUDGET) -> Interval:
     return measure(concepts, [NAMES[letter]], budget=budget)[NAMES[letter]]
 
 
-def baseline(rows: list[list[int]], letter: str) -> int:
-    return getattr(Baseline(rows), NAMES[letter])()
+def baseline(case: Case) -> tuple[int, float]:
+    """Its value and CPU seconds. Building its bitsets is not counted, though building ours is."""
+    job = getattr(Baseline(case.table.tolist()), NAMES[case.letter])
+    started = time.process_time()
+    return job(), time.process_time() - started
 
 
 def timed(job: Callable[[], Any]) -> tuple[Any, float]:
@@ -100,24 +118,24 @@ def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def compare(cases: list[tuple[str, ConceptClass, str]]) -> None:
+def compare(cases: list[Case]) -> None:
     header("value", "baseline", "registry", "ratio")
     ratios = []
-    for title, concepts, letter in cases:
-        value, theirs = timed(partial(baseline, concepts.table.tolist(), letter))
-        interval, ours = timed(partial(search, concepts, letter))
+    for case in cases:
+        value, theirs = baseline(case)
+        interval, ours = timed(case.search)
         if (interval.lower, interval.upper) != (value, value):
-            raise SystemExit(f"{letter} of {title} is {interval}, but the baseline says {value}.")
+            raise SystemExit(f"{case.title} is {interval}, but the baseline says {value}.")
         ratios.append(theirs / ours)
-        row(title, letter, value, f"{theirs:.1f} s", f"{1000 * ours:.0f} ms", f"{ratios[-1]:,.0f}x")
+        row(case.title, value, f"{theirs:.1f} s", f"{1000 * ours:.0f} ms", f"{ratios[-1]:,.0f}x")
     row("geometric mean", *[""] * 5, f"{statistics.geometric_mean(ratios):,.0f}x")
 
 
-def reach(cases: list[tuple[str, ConceptClass, str]]) -> None:
+def reach(cases: list[Case]) -> None:
     header("value", "registry")
-    for title, concepts, letter in cases:
-        interval, seconds = timed(partial(search, concepts, letter))
-        row(title, letter, interval, f"{seconds:.2f} s")
+    for case in cases:
+        interval, seconds = timed(case.search)
+        row(case.title, interval, f"{seconds:.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "powerlaw.edges")
         nx.write_edgelist(nx.powerlaw_cluster_graph(8000, 10, 0.5, seed=0), path, data=False)
@@ -125,20 +143,20 @@ def reach(cases: list[tuple[str, ConceptClass, str]]) -> None:
     row("power-law graph, with reading its file", "8,000 x 8,000", "D", interval, f"{seconds:.2f} s")
 
 
-def stop(cases: list[tuple[str, ConceptClass, str]]) -> None:
+def stop(cases: list[Case]) -> None:
     """How promptly searches that cannot finish give up, on the wall clock."""
     header("reached in 2 s", "time taken", "Ctrl-C to return")
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    for title, concepts, letter in cases:
+    for case in cases:
         started = time.monotonic()
-        interval = search(concepts, letter, budget=2)
+        interval = case.search(budget=2)
         pressed = time.monotonic() + 1
         timer = threading.Timer(1, signal.raise_signal, [signal.SIGINT])
         timer.start()
         with suppress(KeyboardInterrupt):
-            search(concepts, letter)
+            case.search()
         timer.cancel()
-        row(title, letter, interval, f"{pressed - 1 - started:.2f} s", f"{time.monotonic() - pressed:.2f} s")
+        row(case.title, interval, f"{pressed - 1 - started:.2f} s", f"{time.monotonic() - pressed:.2f} s")
 
 
 def main() -> None:
@@ -146,10 +164,10 @@ def main() -> None:
     parser.add_argument("graphs", nargs="?", type=Path)
     graphs = parser.parse_args().graphs
     for source, letter in HOPELESS:  # compiles or loads every kernel
-        search(shuffled(source, None)[1], letter, budget=2)
+        Case(source, letter).search(budget=2)
     for table, cases in (compare, COMPARED), (reach, BEYOND_THE_BASELINE), (stop, HOPELESS):
         present = [(source, letter) for source, letter in cases if graphs or not isinstance(source, Path)]
-        table([(*shuffled(source, graphs), letter) for source, letter in present])
+        table([Case(source, letter, graphs) for source, letter in present])
 
 
 if __name__ == "__main__":

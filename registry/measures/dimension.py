@@ -34,7 +34,8 @@ class Dimension(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1
-    """Raise it when a search is corrected: stored intervals of an older version start afresh."""
+    """Raise it when a search is corrected: stored intervals of an older version start afresh. Views show
+    them until then, so where a value was wrong, also delete its rows in a migration."""
     witnessed_end: ClassVar[Literal["lower", "upper"] | None] = "lower"
     relations: ClassVar[tuple[Relation, ...]] = ()
     after: ClassVar[tuple[str, ...]] = ()

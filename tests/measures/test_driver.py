@@ -1,3 +1,4 @@
+import ctypes
 import os
 import signal
 import subprocess
@@ -136,3 +137,10 @@ def test_kernels_compile_where_no_cache_can_be_written():
 from registry.measures.kernels.compiler import kernel
 print(kernel(lambda word: word + 1)(2))"""
     assert run(script) == "3\n"
+
+
+def test_ctrl_c_inside_a_callback_of_the_compiler_is_not_dropped():
+    from registry.measures.kernels.compiler import load
+
+    with pytest.raises(KeyboardInterrupt):
+        load(ctypes.CFUNCTYPE(None)(lambda: signal.default_int_handler(signal.SIGINT, None)))

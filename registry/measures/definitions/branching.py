@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from registry.classes import ConceptClass
-from registry.classes.arrays import distinct_rows
 from registry.measures.definitions.level_littlestone import LevelLittlestone
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relation
 from registry.measures.drawing import listing
@@ -69,7 +68,7 @@ class Branching(Dimension):
         if len(instance_list(concepts, witness)) != len(concepts.instances):
             raise BadWitness(f"The witness must order all {len(concepts.instances)} instances.")
         table = concepts.table.take(np.array(witness), axis=1)
-        table = table[distinct_rows(table)]
+        table = table[table.view(f"V{table[0].nbytes}").ravel().argsort()]  # any order of the labels will do
         # Sorted neighbours part where their lowest common node of the trie splits. The stack holds the
         # unfinished nodes, each as (its round, the best value of a cell, the value of the node so far).
         stack = [(-2, 0, 0)]

@@ -1,5 +1,6 @@
 """How kernels are compiled, and the two machine instructions that they rest on."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -21,6 +22,29 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(cache=True, **options)(function))
     except RuntimeError:
         return cast(Function, njit(**options)(function))
+
+
+def load(function: Callable[..., Any], *arguments: Any) -> None:
+    """Make a first call, which may compile.
+
+    LLVM calls back into Python, and a Ctrl-C that lands in such a callback would be printed and dropped.
+    """
+    dropped: list[BaseException] = []
+    usual = sys.unraisablehook
+
+    def keep(unraisable: Any) -> None:
+        if isinstance(unraisable.exc_value, KeyboardInterrupt):
+            dropped.append(unraisable.exc_value)
+        else:
+            usual(unraisable)
+
+    sys.unraisablehook = keep
+    try:
+        function(*arguments)
+    finally:
+        sys.unraisablehook = usual
+        if dropped:
+            raise dropped[0] from None
 
 
 def _popcount(context: Any, word: Any) -> Any:

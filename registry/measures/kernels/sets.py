@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from registry.measures.kernels.compiler import FUEL, NONE, PAUSED, kernel, popcount
+from registry.measures.kernels.compiler import FUEL, NONE, PAUSED, kernel, load, popcount
 from registry.measures.shattering.columns import Columns
 
 Array = Any
@@ -48,6 +48,7 @@ def shattered_set(
     state.words[0, : columns.words] = range(columns.words)
     state.bits[0, : columns.words] = columns.as_words(columns.everything)
     state.starts[0, 1], state.sizes[0, 0] = columns.words, columns.size
+    load(_search, state, length, 0)
     while (status := _search(state, length, FUEL)) == PAUSED:
         tick()
     if status == NONE:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from registry.measures.kernels.compiler import FUEL, NONE, PAUSED, kernel, lowest_bit, popcount
+from registry.measures.kernels.compiler import FUEL, NONE, PAUSED, kernel, load, lowest_bit, popcount
 from registry.measures.shattering.columns import FEW_LABELS, Columns
 
 Array = Any
@@ -62,6 +62,7 @@ class CompiledTrees:
         )
         self._most_slots = max(1, memory // (8 * columns.words + 8))
         self._allocate(1 << 10)
+        load(_root, self._state, self._memo, 1, False, 0)
 
     def root(self, concepts: int, depth: int) -> int | None:
         state, resume = self._state, False

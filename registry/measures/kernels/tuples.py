@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from registry.measures.kernels.compiler import FUEL, NONE, PAUSED, kernel
+from registry.measures.kernels.compiler import FUEL, NONE, PAUSED, kernel, load
 from registry.measures.shattering.columns import Columns
 
 Array = Any
@@ -49,6 +49,7 @@ def shattered_tuple(
     )
     state.members[0, :-1] = np.arange(columns.size)
     state.frames[0, _CELLS], state.starts[0, 1] = 1, columns.size
+    load(_search, state, length, 0)
     while (status := _search(state, length, FUEL)) == PAUSED:
         tick()
     return None if status == NONE else [useful[taken - 1] for taken in state.frames[:length, _NEXT]]

@@ -1,4 +1,4 @@
-"""The searches on tables too wide for the definitions, against the baseline, which shares no code with them."""
+"""The searches on tables too wide for the definitions, against the independent baseline."""
 
 import math
 
