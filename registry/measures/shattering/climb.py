@@ -31,29 +31,22 @@ def climb(search: Search, find: Find, from_above: bool = False) -> None:
     """
     unfound = max(int(search.lower), 1)
 
-    def ask_until_settled(descending: bool) -> None:
+    def ask(value: int) -> None:
         nonlocal unfound
-        while unfound <= search.upper:
-            value = int(search.upper) if descending else unfound
-            if _ask(search, find, value):
-                unfound = value + 1
+        search.tick()
+        if (witness := find(value)) is None:
+            search.at_most(value - 1)
+        else:
+            search.at_least(value, witness)
+            search.witness, unfound = witness, value + 1
 
     tenth = (search.deadline - time.monotonic()) / 10
     for descending, seconds in [(True, min(tenth, _MOMENT))] * from_above + [(False, tenth), (True, tenth)]:
-        if unfound <= search.upper:
-            with _at_most(search, seconds):
-                ask_until_settled(descending)
-    ask_until_settled(descending=False)
-
-
-def _ask(search: Search, find: Find, value: int) -> bool:
-    search.tick()
-    if (witness := find(value)) is None:
-        search.at_most(value - 1)
-        return False
-    search.at_least(value, witness)
-    search.witness = witness
-    return True
+        with _at_most(search, seconds):
+            while unfound < search.upper:  # a last question is not worth breaking off
+                ask(int(search.upper) if descending else unfound)
+    while unfound <= search.upper:
+        ask(unfound)
 
 
 @contextmanager
