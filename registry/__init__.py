@@ -6,39 +6,51 @@ from typing import TYPE_CHECKING, Any
 from registry.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from registry.analysis.latex import latex_boards
+    from registry.analysis.online_to_batch import BatchPredictor
     from registry.api import Registry
     from registry.classes import ConceptClass, LinearClass
     from registry.errors import RegistryError, TooLarge
     from registry.games import Adversary, Arena, Bound, Learner
+    from registry.games.losses.logistic import Probability
+    from registry.games.protocols.bandit import WRONG
     from registry.measures import Interval, dimensions
 
 # Imported on first use, so that `registry --help` pays for neither pandas nor SQLAlchemy.
 _HOMES = {
     "Adversary": "games",
     "Arena": "games",
+    "BatchPredictor": "analysis.online_to_batch",
     "Bound": "games",
     "ConceptClass": "classes",
     "Interval": "measures",
     "Learner": "games",
     "LinearClass": "classes",
+    "Probability": "games.losses.logistic",
     "Registry": "api",
+    "WRONG": "games.protocols.bandit",
     "RegistryError": "errors",
     "TooLarge": "errors",
     "dimensions": "measures",
+    "latex_boards": "analysis.latex",
 }
 
 __all__ = [
+    "WRONG",
     "Adversary",
     "Arena",
+    "BatchPredictor",
     "Bound",
     "ConceptClass",
     "Interval",
     "Learner",
     "LinearClass",
+    "Probability",
     "Registry",
     "RegistryError",
     "TooLarge",
     "dimensions",
+    "latex_boards",
 ]
 
 

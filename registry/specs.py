@@ -3,7 +3,7 @@
 import inspect
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from registry.errors import RegistryError, unknown
 _IN_FILE = re.compile(
     r"(?![\w-]+:[^:/\\]*=)(?P<path>.+?\.py)(?::(?P<name>[^:]*)(?::(?P<parameters>.*))?)?", re.DOTALL
 )
+_PADDED = re.compile(r"0[0-9]+")
 _WORDS = {"true": True, "false": False, "none": None}
 _KINDS = {"bool": "true or false", "int": "a whole number", "float": "a finite number", "str": "text"}
 
@@ -39,8 +40,12 @@ def parse_spec(text: str) -> Spec:
 
 
 def parse_parameters(text: str) -> dict[str, Any]:
+    return parse_pairs(pair for pair in text.split(",") if pair.strip())
+
+
+def parse_pairs(pairs: Iterable[str]) -> dict[str, Any]:
     parameters: dict[str, Any] = {}
-    for key, value in (parse_parameter(pair) for pair in text.split(",") if pair.strip()):
+    for key, value in map(parse_parameter, pairs):
         if key in parameters:
             raise RegistryError(f"The parameter {key} is given twice.")
         parameters[key] = value
@@ -58,6 +63,8 @@ def parse_value(text: str) -> Any:
     """A number, true, false or none where the text spells one, and otherwise the text."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
+    if _PADDED.fullmatch(text):  # 007 is a name, and not the number 7
+        return text
     for number in (int, float):
         try:
             return number(text)
@@ -72,11 +79,12 @@ def format_spec(name: str, parameters: Mapping[str, Any]) -> str:
     >>> format_spec("noisy", {"rate": 0.2, "quiet": True})
     'noisy:quiet=true,rate=0.2'
     """
-    pairs = [
-        f"{key}={str(value).lower() if value is None or isinstance(value, bool) else value}"
-        for key, value in sorted(parameters.items())
-    ]
+    pairs = [f"{key}={_spelled(value)}" for key, value in sorted(parameters.items())]
     return f"{name}:{','.join(pairs)}" if pairs else name
+
+
+def _spelled(value: Any) -> str:
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def bind(owner: str, function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -103,6 +111,8 @@ def bind(owner: str, function: Callable[..., Any], given: Mapping[str, Any]) -> 
 def _typed(owner: str, parameter: inspect.Parameter, value: Any) -> Any:
     """The value as the annotated type, so that `rate=1` and `rate=1.0` name one player."""
     if parameter.annotation is parameter.empty:
+        if type(parameter.default) is str:
+            return _spelled(value)
         return float(value) if type(parameter.default) is float and type(value) is int else value
     annotation = parameter.annotation
     spelled = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
@@ -121,6 +131,6 @@ def _typed(owner: str, parameter: inspect.Parameter, value: Any) -> Any:
     if type(value) is bool and "bool" in kinds:
         return value
     if "str" in kinds:
-        return str(value)
+        return _spelled(value)
     wanted = " or ".join(text for kind, text in _KINDS.items() if kind in kinds)
     raise RegistryError(f"The parameter {parameter.name} of {owner} must be {wanted}, not {value!r}.")

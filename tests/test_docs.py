@@ -40,7 +40,7 @@ def run(command):
 
 
 def check_console(block):
-    for example in re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
+    for example in re.split(r"^\$ ", re.sub(r"(?<!\\)\\\n", " ", block), flags=re.MULTILINE)[1:]:
         command, *expected = example.splitlines()
         status, output = run(command)
         assert (status != 0) == command.endswith("# fails"), f"$ {command}\n{output}"

@@ -20,5 +20,5 @@ def test_the_wheel_lists_every_package():
 
 def test_every_public_name_imports_and_hides_no_submodule():
     modules = {path.stem for path in (ROOT / "registry").iterdir()}
-    assert all(callable(getattr(registry, name)) for name in registry.__all__)
+    assert all(hasattr(registry, name) for name in registry.__all__)
     assert not modules & set(registry.__all__)

@@ -48,7 +48,7 @@ def best_reply(
     sequence, admit = arena.sequence, ZeroOne(arena.concepts).admit_prediction
     learner = arena.fresh_learner()
     forkable = vars(type(learner)).get("forkable", False)
-    round_steps = _QUICK_ROUND + getattr(learner, "round_steps", 0)
+    round_steps = _QUICK_ROUND + learner.round_steps
     allowance.expect(rounds * round_steps)
     labels: list[int] = []
     waiting: list[_Line[State]] = []

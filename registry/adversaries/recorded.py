@@ -1,7 +1,4 @@
-from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
 
 from registry.adversaries import ADVERSARIES
 from registry.classes import Sequence
@@ -9,7 +6,6 @@ from registry.classes.linear import LINEAR_LOSSES
 from registry.games import Adversary, Arena
 from registry.games.losses import LOSSES
 from registry.games.players import SETTINGS
-from registry.measures import Witness
 
 
 @ADVERSARIES.add
@@ -18,12 +14,12 @@ class Recorded(Adversary):
 
     name = "recorded"
     plays = "labelled"
+    deterministic = True
     settings = SETTINGS
     losses = ("zero-one", *LINEAR_LOSSES)
 
     def __init__(self, shuffle: bool = False) -> None:
-        self.shuffle = shuffle
-        self.deterministic = not shuffle
+        self.shuffles = shuffle
 
     def setting_for(self, concepts: Any, sequence: Sequence | None) -> str:
         assert sequence is not None
@@ -32,16 +28,6 @@ class Recorded(Adversary):
             return "agnostic"
         best_loss = LOSSES[concepts.loss](concepts).best_loss(sequence, sequence.labels.tolist())
         return "agnostic" if best_loss else "realizable"
-
-    def build_sequence(
-        self,
-        concepts: Any,
-        given: Sequence | None,
-        witnesses: Mapping[str, Witness],
-        rng: np.random.Generator,
-    ) -> Sequence:
-        assert given is not None
-        return given.take(rng.permutation(len(given))) if self.shuffle else given
 
     def start(self, arena: Arena) -> None:
         self.labels = iter(arena.labels.tolist())

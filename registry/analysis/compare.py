@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from registry.analysis.worst_cases import Measurements, over_seeds, ratio, worst
+from registry.analysis.worst_cases import Measurements, complete, over_seeds, ratio, worst
 
 KEYS = ["class_name", "learner", "setting", "horizon", "protocol"]
 # For each ratio: the measurement, the reference, and the setting in which the one bears on the other.
@@ -22,17 +22,20 @@ def compare(measured: Measurements) -> pd.DataFrame:
 
     The worst is over adversaries and sequences, of the mean over seeds. `adversary`, `sequence_name`,
     `regret_se` and `minimax` (the exact value of the game, if within reach) are those of the worst regret.
+    Where some games are `unfinished`, the true worst may be larger.
     """
     details = ["class_id", "class_name", "setting", "horizon", "protocol", "adversary", "sequence_name"]
-    means = over_seeds(measured.games[measured.games["regret"].notna()])
+    means = over_seeds(measured.games)
     means = means.join(measured.contests[[*details, *_OF_THE_CLASS, *_CONTEXT]], on="contest_id")
     means["learner"] = means["learner_id"].map(measured.specs)
+    totals = means.groupby(KEYS)[["games", "unfinished"]].sum()
+    means = complete(means).drop(columns=totals.columns).join(totals, on=KEYS)
     means["worst_loss"] = means.groupby(KEYS)["learner_loss"].transform("max")
     rows = worst(means, KEYS).rename(columns={"regret": "worst_regret"})
     for name, (measurement, reference, setting) in _RATIOS.items():
         rows[name] = ratio(rows[measurement], rows[reference]).where(rows["setting"] == setting)
     order = ["class_id", "protocol", "setting", "horizon", "learner"]
     rows = rows.sort_values(order, ascending=[key != "setting" for key in order])
-    measurements = ["worst_loss", "worst_regret", "regret_se", "minimax"]
+    measurements = ["worst_loss", "worst_regret", "regret_se", "minimax", "games", "unfinished"]
     columns = [*KEYS, *measurements, *_OF_THE_CLASS, "regret_bound", *_RATIOS, *_CONTEXT]
     return rows[[*columns, "adversary", "sequence_name"]].reset_index(drop=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from registry.analysis.worst_cases import Measurements, over_seeds
+from registry.analysis.worst_cases import Measurements, complete, over_seeds
 from registry.classes import ConceptClass, Sequence
 from registry.filters import Filters
 from registry.games.losses.zero_one import errors
@@ -58,7 +58,7 @@ def _recorded_games(database: Database, class_name: str) -> pd.DataFrame:
             id_: sequence.hash
             for id_, sequence in sequences.load(connection, contests["sequence_id"]).items()
         }
-    means = over_seeds(measured.games[measured.games["regret"].notna()])
+    means = complete(over_seeds(measured.games))
     means = means.join(contests[["horizon", "sequence_id"]], on="contest_id", how="inner")
     bounds = guarantees["bound_value"].to_dict()
     return means.assign(

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from registry.analysis.wording import decimals, each_board, error_text, legible
+from registry.analysis.wording import decimals, each_board, error_text
+from registry.text import legible
 
 _COMMANDS = {
     "\\": r"\textbackslash{}",

@@ -76,7 +76,6 @@ def _common_matches(games: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[bool]
 
 
 def _standings(means: pd.DataFrame) -> pd.DataFrame:
-    means["unfinished"] = means["games"] - means["finished"]
     incomplete = means.groupby(["case", "learner_id"])["unfinished"].transform("sum") > 0
     means.loc[incomplete, ["learner_loss", "regret"]] = np.nan
     cases = worst(means, ["case", "learner_id"])

@@ -49,7 +49,7 @@ def linear_rates(
     reference. A learner that is out of its range has NaN, and the `reason`.
 
     >>> table = linear_rates("gaussian", "square", grow="scale", learners=["transductive-vaw"])
-    >>> bool(np.ptp(table["regret"]) < 1e-9)
+    >>> bool(table["regret"].std() < 1e-9)
     True
     """
     grow = grow or "horizon"

@@ -1,7 +1,6 @@
 """Words and numbers as the plots, the report and LaTeX tables all give them."""
 
 import math
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,18 +8,7 @@ import pandas as pd
 
 from registry.analysis.leaderboard import BOARD
 
-# Control codes and overrides of direction garble a page, and XML forbids most of them.
-_ILLEGIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _COUNTING_LOSSES = ("zero-one", "threshold")
-
-
-def legible(text: str) -> str:
-    r"""A user's text with its control characters spelled out.
-
-    >>> print(legible("a\tb"))
-    a\tb
-    """
-    return _ILLEGIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def decimals(value: float) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from registry.filters import Filters
 from registry.store import results
 from registry.store.database import Database
+from registry.store.numbers import game_numbers
 
 DECIMALS = 9
 """Losses that agree to this many places are tied."""
@@ -24,7 +25,7 @@ class Measurements:
     @classmethod
     def read(cls, database: Database, filters: Filters) -> "Measurements":
         with database.reading() as connection:
-            games, specs = results.game_numbers(connection, filters)
+            games, specs = game_numbers(connection, filters)
             contests = results.contest_details(connection, filters)
         rows = contests.index.get_indexer(pd.Index(games["contest_id"]))
         reference = games["regret_bound"].fillna(pd.Series(contests["regret_bound"].to_numpy()[rows]))
@@ -60,8 +61,14 @@ def over_seeds(games: pd.DataFrame) -> pd.DataFrame:
         )
         .reset_index()
     )
+    means["unfinished"] = means["games"] - means["finished"]
     means.loc[means["last_seed"] < 0, ["loss_se", "regret_se"]] = 0.0
     return means
+
+
+def complete(means: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `over_seeds` whose games all finished. A mean over the survivors would flatter."""
+    return means[means["unfinished"] == 0]
 
 
 def worst(means: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

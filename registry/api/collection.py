@@ -87,12 +87,7 @@ class CollectionMethods(Base):
     def remove(self, name: str, *, dry_run: bool = False) -> int:
         """Remove a name, and return how many games go with it: none, unless it is the class's last."""
         with (self._database.reading if dry_run else self._database.writing)() as connection:
-            class_id = stored_classes.id_of(connection, name)
-            is_last = stored_classes.names_of(connection, class_id) == [name]
-            games = stored_classes.count_games(connection, class_id) if is_last else 0
-            if not dry_run:
-                stored_classes.remove(connection, name)
-        return games
+            return (stored_classes.games_lost_with if dry_run else stored_classes.remove)(connection, name)
 
     def classes(self, classes: Any = None) -> pd.DataFrame:
         """The view `class_summary`, for these names or globs."""

@@ -18,7 +18,7 @@ from registry.notes import note
 from registry.runs.demo import load_collection
 from registry.runs.entrants import PlayerChoice
 from registry.runs.learner_check import Finding, check_learner
-from registry.runs.measuring import measure_stored, start_afresh
+from registry.runs.measuring import check_witnesses, measure_stored, start_afresh
 from registry.runs.run import RunOptions, RunSummary, run_grid
 from registry.runs.sharing.rematch import run_snapshot
 from registry.runs.workers import open_workers
@@ -58,6 +58,7 @@ class PlayingMethods(Base):
             forgotten = start_afresh(self._database, {one.id: names for one in stored}) if force else {}
             wanted = [(one, dict.fromkeys([*names, *sorted(forgotten.get(one.id, ()))])) for one in stored]
             measure_stored(self._database, wanted, workers, budget, memory, self._progress)
+        check_witnesses(self._database, stored, names)
         found = self.dimensions(patterns)
         return found[found["dimension"].isin(names)].reset_index(drop=True)
 

@@ -57,6 +57,10 @@ class Sequence:
         """The instances as players get them: a tuple of codes, or a read-only array of points."""
         return tuple(self.instances.tolist()) if self.instances.ndim == 1 else self.instances
 
+    @property
+    def unlabelled(self) -> "Sequence":
+        return Sequence(self.name, self.instances)
+
     def take(self, positions: ArrayLike) -> "Sequence":
         """The rounds at these positions, each with its label."""
         rounds = np.asarray(positions)

@@ -1,6 +1,5 @@
 """Commands that rank and compare learners."""
 
-from itertools import groupby
 from typing import Any
 
 import click
@@ -9,8 +8,6 @@ from registry.cli.group import main, open_registry
 from registry.cli.options import commas, selection_options
 from registry.cli.output import Row, output_options, print_rows, records, with_error
 from registry.cli.terminal import say, tell
-
-_NO_GAMES = "There are no finished games to show. Play some with `registry run`."
 
 
 @main.command()
@@ -34,19 +31,21 @@ def leaderboard(form: str, latex: bool, **arguments: Any) -> None:
 
 
 def print_boards(boards: Any, form: str = "table") -> None:
+    from registry.analysis.wording import each_board
+
     if form != "table":
         print_rows(boards, form)
         return
     if boards.empty:
-        tell(_NO_GAMES)
+        tell("There is no match that every listed learner has played. `registry run` plays some.")
         return
-    keys = list(boards.columns[: boards.columns.get_loc("rank")])
-    for _, group in groupby(records(boards), lambda row: [row[key] for key in keys]):
-        rows = list(group)
-        splits = [f"{key.removesuffix('_name')} {rows[0][key]}" for key in keys[3:]]
-        say(", ".join([_title(rows[0]), *splits]))
+    for title, measure, board in each_board(boards):
+        say(title)
+        rows = records(board)
         flags = [name for name in ("violations", "unfinished") if any(row[name] for row in rows)]
-        print_rows([{**_standing(row), **{flag: row[flag] for flag in flags}} for row in rows], keys=2)
+        print_rows(
+            [{**_standing(row, measure), **{flag: row[flag] for flag in flags}} for row in rows], keys=2
+        )
         say()
     say(
         "Each learner is ranked by its worst adversary on each class and horizon. Mistakes (expected ones) "
@@ -55,19 +54,13 @@ def print_boards(boards: Any, form: str = "table") -> None:
     )
 
 
-def _title(row: Row) -> str:
-    protocol = "" if row["protocol"] == "full" else f", {row['protocol']} protocol"
-    return f"{row['setting'].capitalize()} games, {row['loss']} loss{protocol}"
-
-
-def _standing(row: Row) -> Row:
-    name, heading = ("loss", "mistakes") if row["setting"] == "realizable" else ("regret", "regret")
+def _standing(row: Row, measure: str) -> Row:
     return {
         "rank": row["rank"],
         "learner": row["learner"],
         "games": row["games"],
         "mean rank": row["mean_rank"],
-        heading: with_error(row[f"mean_{name}"], row[f"mean_{name}_se"]),
+        measure: with_error(row["mean"], row["error"]),
         "worst ratio": row["worst_ratio"],
     }
 
@@ -99,7 +92,7 @@ def compare(form: str, **selection: Any) -> None:
         print_rows(found, form)
         return
     if found.empty:
-        tell(_NO_GAMES)
+        tell("There are no finished games to show. Play some with `registry run`.")
     for number, ((setting, protocol), rows) in enumerate(found.groupby(["setting", "protocol"], sort=False)):
         if number:
             say()
@@ -110,12 +103,22 @@ def compare(form: str, **selection: Any) -> None:
             say(f"The {protocol} protocol: worst measured regret, and the exact value of the game.")
             measures = {"worst_regret": "worst", "minimax": "minimax"}
         shown = {"class_name": "class", "learner": "learner", "horizon": "T", **measures}
-        print_rows(rows, shown=shown if rows["exact"].all() else {**shown, "exact": "exact"}, keys=3)
+        shown |= {} if rows["exact"].all() else {"exact": "exact"}
+        shown |= {"unfinished": "unfinished"} if rows["unfinished"].any() else {}
+        print_rows(rows, shown=shown, keys=3)
+    if found["unfinished"].any():
+        tell("Where games are unfinished (skipped, failed or timed out), the true worst may be larger.")
 
 
 _CHECKED = {
-    **{"class_name": "class", "horizon": "T", "learner": "learner", "adversary": "adversary"},
-    **{"bound": "bound", "side": "side", "bound_value": "value", "measured": "measured"},
+    "class_name": "class",
+    "horizon": "T",
+    "learner": "learner",
+    "adversary": "adversary",
+    "bound": "bound",
+    "side": "side",
+    "bound_value": "value",
+    "measured": "measured",
 }
 
 

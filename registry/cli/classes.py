@@ -9,9 +9,10 @@ import click
 from registry.cli.group import main, open_registry
 from registry.cli.options import parameters_option
 from registry.cli.output import Row, output_options, print_rows, records
-from registry.cli.terminal import printable, tell
+from registry.cli.terminal import tell
 from registry.errors import RegistryError
 from registry.notes import count
+from registry.text import legible
 
 
 @main.command("add-class")
@@ -106,7 +107,7 @@ def remove(name: str, yes: bool) -> None:
     registry = open_registry()
     if not yes:
         games = registry.remove(name, dry_run=True)
-        click.confirm(f"Remove {printable(name)} and {count(games, 'game')}?", abort=True, err=True)
+        click.confirm(f"Remove {legible(name)} and {count(games, 'game')}?", abort=True, err=True)
     tell(f"Removed {name} and {count(registry.remove(name), 'game')}.")
 
 

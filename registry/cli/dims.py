@@ -7,8 +7,9 @@ import click
 from registry.cli.group import main, open_registry
 from registry.cli.options import commas, jobs_option, scheduler_option
 from registry.cli.output import Row, output_options, print_rows, records
-from registry.cli.terminal import printable, say, tell
+from registry.cli.terminal import say, tell
 from registry.notes import count
+from registry.text import legible
 
 
 @main.command()
@@ -43,12 +44,12 @@ def dims(
     pairs = list(zip(found["class_name"], found["dimension"], strict=True))
     explained = {name: registry.witnesses(name) for name in found["class_name"].unique()} if witness else {}
     if form == "table":
-        print_dimensions(found)
+        print_dimensions(found, witnesses="checked")
         for name, dimension in pairs if witness else ():
             if lines := explained[name].get(dimension):
                 say()
                 say(f"{name}: {lines[0]}")
-                click.echo("\n".join(f"  {printable(line)}" for line in lines[1:]))
+                click.echo("\n".join(f"  {legible(line)}" for line in lines[1:]))
     else:
         if witness:
             intervals = {name: registry.intervals(name) for name in explained}
@@ -61,18 +62,18 @@ def dims(
         tell(f"{count(still_open, 'interval is', 'intervals are')} still open. Try a larger --budget.")
 
 
-def print_dimensions(found: Any) -> None:
+def print_dimensions(found: Any, witnesses: str = "stored") -> None:
     """Rows of `dimension_values` as a table."""
-    print_rows([_for_people(row) for row in records(found)], keys=2)
+    print_rows([_for_people(row, witnesses) for row in records(found)], keys=2)
 
 
-def _for_people(row: Row) -> Row:
+def _for_people(row: Row, witnesses: str) -> Row:
     lower, upper = row["lower_fraction"], row["upper_fraction"]
     return {
         "class": row["class_name"],
         "dimension": row["dimension"],
         "value": lower if row["exact"] else f"{lower} to {upper}",
         "exact": row["exact"],
-        "witness": "checked" if "witness" in (row["lower_origin"], row["upper_origin"]) else None,
+        "witness": witnesses if "witness" in (row["lower_origin"], row["upper_origin"]) else None,
         "seconds": f"{row['seconds']:7.2f}",
     }

@@ -20,10 +20,10 @@ def _horizons(context: click.Context, option: click.Parameter, given: tuple[str,
 
 
 def _parameters(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
-    from registry.specs import parse_parameter
+    from registry.specs import parse_pairs
 
     try:
-        return dict(map(parse_parameter, given))
+        return parse_pairs(given)
     except RegistryError as error:
         raise click.BadParameter(str(error)) from error
 

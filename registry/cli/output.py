@@ -12,7 +12,8 @@ from typing import Any
 
 import click
 
-from registry.cli.terminal import ProgressBar, printable, tell
+from registry.cli.terminal import ProgressBar, tell
+from registry.text import legible
 
 Row = dict[str, Any]
 
@@ -98,7 +99,7 @@ def _print_csv(columns: Mapping[str, list[Any]]) -> None:
 
     def cell(value: Any) -> Any:
         if isinstance(value, str):
-            return safe_cell(printable(value) if on_terminal else value)
+            return safe_cell(legible(value) if on_terminal else value)
         return json.dumps(value) if isinstance(value, bool | list | dict) else value
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
@@ -132,7 +133,7 @@ def cell_text(value: Any) -> str:
         return (
             f"({', '.join(f'{item:.6g}' if isinstance(item, float) else cell_text(item) for item in value)})"
         )
-    return printable(str(value))
+    return legible(str(value))
 
 
 def with_error(mean: float | None, standard_error: float | None) -> float | str | None:
@@ -150,7 +151,7 @@ def _print_table(columns: Mapping[str, list[Any]], keys: int, prose: str | None)
     from rich.text import Text
 
     texts = {name: [cell_text(value) for value in values] for name, values in columns.items()}
-    widths = {name: max(map(cell_len, [printable(name), *cells])) + _GAP for name, cells in texts.items()}
+    widths = {name: max(map(cell_len, [legible(name), *cells])) + _GAP for name, cells in texts.items()}
     room = shutil.get_terminal_size().columns + _GAP if sys.stdout.isatty() else sum(widths.values())
     if prose in widths:
         others = sum(widths.values()) - widths[prose]
@@ -159,7 +160,7 @@ def _print_table(columns: Mapping[str, list[Any]], keys: int, prose: str | None)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for name in block:
             numeric = all(type(value) in (int, float) for value in columns[name] if value is not None)
-            heading = Text(printable(name))
+            heading = Text(legible(name))
             table.add_column(
                 heading, justify="right" if numeric else "left", width=widths[name] - _GAP, overflow="fold"
             )

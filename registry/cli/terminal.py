@@ -1,6 +1,5 @@
 """Standard error: notes and the progress bar. Users' text never reaches a terminal as control codes."""
 
-import re
 import shutil
 import sys
 import textwrap
@@ -8,24 +7,15 @@ from typing import TYPE_CHECKING, ClassVar
 
 import click
 
+from registry.text import legible
+
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    r"""Text with its control characters spelled out.
-
-    >>> print(printable("a\x1b[31m\nb"))
-    a\x1b[31m\nb
-    """
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str = "", err: bool = False) -> None:
     """A line of prose, wrapped at the words if it goes to a terminal."""
-    text = printable(text)
+    text = legible(text)
     if (sys.stderr if err else sys.stdout).isatty():
         width = min(shutil.get_terminal_size().columns, 100)
         text = textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
@@ -51,7 +41,7 @@ class ProgressBar:
             cls.clear()
         if cls._bar is None:
             cls._bar = _new_bar(total)
-        cls._bar.update(cls._bar.task_ids[0], description=printable(activity)[:36], completed=finished)
+        cls._bar.update(cls._bar.task_ids[0], description=legible(activity)[:36], completed=finished)
 
     @classmethod
     def clear(cls) -> None:

@@ -1,12 +1,13 @@
 """Bounds that players state, and what it means for one to hold."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 TOLERANCE = 1e-8
 
 Role = Literal["guarantee", "expectation", "reference"]
 Side = Literal["upper", "lower"]
+_CHOICES = {"role": get_args(Role), "side": get_args(Side), "on": ("regret", "loss")}
 
 
 class Check(NamedTuple):
@@ -39,6 +40,13 @@ class Bound:
     on: Literal["regret", "loss"] = "regret"
     slack: float = 0.0
     """The numerical error that the player measured in itself, as a quadrature's."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.isprintable():
+            raise ValueError(f"the name of a bound must be plain text, not {self.name!r}")
+        for field, choices in _CHOICES.items():
+            if getattr(self, field) not in choices:
+                raise ValueError(f"the {field} of a bound must be one of: {', '.join(choices)}")
 
     def check(self, learner_loss: float, regret: float) -> Check:
         value, measured = float(self.value), regret if self.on == "regret" else learner_loss

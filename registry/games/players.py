@@ -63,6 +63,10 @@ class Learner(Player):
     """
 
     knows: Literal["sequence", "multiset", "nothing"] = "sequence"
+    forkable: ClassVar[bool] = False
+    """Whether a `copy.copy` of it plays on independently. Each class must say so for itself."""
+    round_steps: float = 0
+    """Roughly the microseconds of one round, so that an exhaustive adversary can refuse a match sooner."""
 
     def start(self, concepts: Any, sequence: Any, rng: np.random.Generator) -> None:
         """Get ready. The sequence arrives in order, sorted, or as None, according to `knows`."""
@@ -116,12 +120,17 @@ class Arena:
 
 
 class Adversary(Player):
-    """An adversary: `build_sequence` and `start` once, then `label` in each round."""
+    """An adversary: `build_sequence` and `start` once, then `label` in each round.
+
+    On a linear class it may declare a `radius` and a `label_bound`, which learners are told as R and m.
+    """
 
     settings: tuple[str, ...] = ("agnostic",)
     """Its games are filed under the first. The referee holds a realizable one to its word."""
     plays: Literal["given", "labelled", "own", "adaptive"] = "given"
     """Its sequence: one that `run` names, one stored with labels, its own, or one chosen during play."""
+    shuffles: bool = False
+    """Whether a given sequence is permuted by seed, with its labels, before it is cut or cycled."""
     witnesses: tuple[str, ...] = ()
     """The dimensions whose witnesses it needs."""
     arena: Arena

@@ -13,7 +13,7 @@ from registry.games.match import Kind
 from registry.games.players import SETTINGS
 from registry.games.protocols import PROTOCOLS
 from registry.learners import LEARNERS
-from registry.runs.versions import class_version, source_version
+from registry.runs.versions import class_version, installed_version, source_version
 from registry.specs import bind, parse_spec
 from registry.user_code import SourceFile, describe
 
@@ -54,7 +54,9 @@ def _entrant(choice: PlayerChoice, catalog: Catalog[type[Kind]], base: type[Kind
     elif name in catalog.built_in:
         raise RegistryError(f"The name {name!r} is reserved for a built-in {catalog.kind}. Choose another.")
     elif in_file:
-        version = source_version(in_file[0].text)
+        version = source_version(in_file[0].text, in_file[1])
+    elif isinstance(named, str):
+        version = installed_version(kind)
     else:
         version = class_version(kind)
         _ship_by_value(kind)

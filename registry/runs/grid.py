@@ -1,7 +1,7 @@
 """From a request to its matches: every class, learner, adversary, sequence, horizon and seed that applies."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic
 
 import numpy as np
@@ -121,9 +121,11 @@ class Grid:
                 witnesses = {name: material.witness(name) for name in adversary.witnesses}
                 for sequence in self._sequences_for(adversary, material, given):
                     natural = adversary.default_horizon(concepts) if sequence is None else len(sequence)
-                    shuffled = sequence is not None and sequence.name == "shuffled"
+                    shuffled = sequence is not None and (sequence.name == "shuffled" or adversary.shuffles)
                     for horizon in self.filters.horizons or [natural]:
-                        setting = adversary.setting_for(concepts, sequence and sequence.fit(horizon))
+                        # Any of a shuffled sequence's rounds may be the ones that are played.
+                        offered = sequence if shuffled or sequence is None else sequence.fit(horizon)
+                        setting = adversary.setting_for(concepts, offered)
                         if self.filters.setting in (None, setting):
                             arguments = horizon, sequence, shuffled, protocol, witnesses
                             yield Contest(concepts, seat.entrant, setting, *arguments), seat
@@ -143,7 +145,7 @@ class Grid:
         finite = isinstance(concepts, ConceptClass)
         for name in self.filters.sequences or ["hardest" if finite else "domain"]:
             if name in material.sequences:
-                yield replace(material.sequences[name], labels=None, outside_labels=())
+                yield material.sequences[name].unlabelled
             elif name in ("domain", "shuffled"):
                 yield Sequence(name, concepts.domain)
             elif name == "hardest" and finite:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from registry.classes import ConceptClass
 from registry.errors import RegistryError
-from registry.measures import DIMENSIONS, measure
+from registry.measures import DIMENSIONS, BadWitness, measure
 from registry.measures.driver import needs_search
 from registry.measures.relations import narrow
 from registry.measures.search import DEFAULT_MEMORY
@@ -37,6 +38,24 @@ def start_afresh(database: Database, wanted: Mapping[int, Iterable[str]]) -> dic
             gone = forgotten[class_id] = intervals.resting_on(known, wanted[class_id])
             intervals.overwrite(connection, class_id, {n: i for n, i in known.items() if n not in gone})
     return forgotten
+
+
+def check_witnesses(database: Database, stored: list[StoredClass], names: Iterable[str]) -> None:
+    """Confirm the stored witnesses, some of which may come from an atlas or from someone else's file."""
+    with database.reading() as connection:
+        known = intervals.load(connection, [one.id for one in stored])
+    for one in stored:
+        for name in known[one.id].keys() & set(names):
+            interval, dimension = known[one.id][name], DIMENSIONS[name]()
+            end = dimension.witnessed_end
+            if (
+                isinstance(one.concepts, ConceptClass)
+                and getattr(interval, f"{end}_origin", None) == "witness"
+            ):
+                with suppress(BadWitness):
+                    if dimension.check(one.concepts, interval.witness) == getattr(interval, str(end)):
+                        continue
+                raise BadWitness(f"The witness for {name} of {one.name} does not prove it. Pass --force.")
 
 
 def measure_stored(

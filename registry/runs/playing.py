@@ -11,6 +11,8 @@ from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from types import FrameType
 
+from threadpoolctl import threadpool_limits
+
 from registry.games import Match, Outcome, play
 from registry.runs.workers import WorkerLost, WorkerOverdue, Workers
 from registry.user_code import location
@@ -65,7 +67,8 @@ def play_some(matches: list[Match], budget: float, timeout: float | None) -> lis
     """Play the first matches, and return after about half a second so that they are stored soon."""
     outcomes = []
     deadline = time.monotonic() + _SLICE_SECONDS
-    with redirect_stdout(sys.stderr):  # what a player prints is not data
+    # What a player prints is not data. One BLAS thread gives the same last digits here and on a worker.
+    with redirect_stdout(sys.stderr), threadpool_limits(1):
         for match in matches:
             outcomes.append(play(match, budget) if timeout is None else _play_within(match, budget, timeout))
             if time.monotonic() > deadline:

@@ -3,19 +3,24 @@
 import time
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from registry.errors import RegistryError
 from registry.filters import Filters
-from registry.games import Match
+from registry.games import Entrant, Match
 from registry.measures import DEFAULT_BUDGET
+from registry.measures.references import NEEDED
 from registry.notes import count, note, warn
 from registry.runs.grid import Grid, Material
 from registry.runs.measuring import measure_stored
 from registry.runs.playing import play_all
 from registry.runs.progress import Progress, silent
+from registry.runs.versions import keep_version
 from registry.runs.workers import Workers, open_workers
 from registry.store import classes, games, intervals, players, sequences
+from registry.store.classes import StoredClass
 from registry.store.database import Database
+from registry.store.intervals import Intervals
 
 _COMMIT_SECONDS = 1.5
 _REASONS_SHOWN = 5
@@ -64,22 +69,30 @@ def run_grid(database: Database, filters: Filters, seeds: int, options: RunOptio
     grid.check_sequences(offered.values())
     with workers_for(grid, options) as workers:
         if not options.dry_run:
-            wanted = [
-                (
-                    one,
-                    [
-                        n
-                        for n in grid.dimensions_needed(one.concepts)
-                        if options.budget or n not in known[one.id]
-                    ],
-                )
-                for one in stored
-            ]
+            wanted = [(one, _lacking(grid, one, known[one.id], options)) for one in stored]
             measure_stored(database, wanted, workers, options.seconds, progress=options.progress)
             with database.reading() as connection:
                 known = intervals.load(connection, class_ids)
+            _note_open_intervals(stored, known)
         matches = grid.matches(Material(one.concepts, offered[one.id], known[one.id]) for one in stored)
         return run_matches(database, class_ids, matches, workers, options)
+
+
+def _lacking(grid: Grid, stored: StoredClass, known: Intervals, options: RunOptions) -> list[str]:
+    """A search that was interrupted, or whose result was imported, has spent no budget here."""
+    needed = grid.dimensions_needed(stored.concepts)
+    return [name for name in needed if options.budget or name not in known or not known[name].budget]
+
+
+def _note_open_intervals(stored: list[StoredClass], known: dict[int, Intervals]) -> None:
+    names = [
+        one.name for one in stored if any(not known[one.id][n].exact for n in known[one.id] if n in NEEDED)
+    ]
+    if names:
+        note(
+            f"D or B of {', '.join(names[:3])}{' and others' * (len(names) > 3)} is not exact yet, so "
+            "`hardest` and the tree adversaries may not be the worst. A larger --budget searches further."
+        )
 
 
 def workers_for(grid: Grid, options: RunOptions) -> Workers:
@@ -114,6 +127,10 @@ def run_matches(
         players.enter(connection, "adversary", adversaries)
         ids = games.reserve_ids(connection, len(pending))
     _play_and_store(database, pending, ids, workers, options, summary)
+    entrants: list[Entrant[Any]] = [*learners, *adversaries]
+    for entrant in entrants:
+        if isinstance(entrant.origin, type):
+            keep_version(entrant.origin, entrant.version)
     summary.violations += _short_in_expectation(database, matches)
     return summary
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Text, bindparam, delete, func, insert, select
 
 from registry.classes import AnyClass
 from registry.errors import RegistryError, unknown
+from registry.notes import count, note
 from registry.store import codec
 from registry.store.schema import class_names, classes, contests, games
 from registry.store.statements import among
@@ -35,6 +36,8 @@ class Provenance:
 def check_name(name: str, kind: str) -> None:
     if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME_LENGTH:
         raise RegistryError(f"The name of a {kind} must be text of 1 to {MAX_NAME_LENGTH} characters.")
+    if name == "*":
+        raise RegistryError(f"* stands for every {kind}. Choose another name.")
     if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in name):
         raise RegistryError(f"The name {name!r} holds a character that is not text.")
 
@@ -53,8 +56,8 @@ def add(
         return StoredClass(holder.id, name, concepts)
     if holder and not replace:
         raise RegistryError(f"Another class is named {name!r}. Choose a new name, or pass --replace.")
-    if holder:
-        remove(connection, name)
+    if holder and (lost := remove(connection, name)):
+        note(f"Removed the {count(lost, 'game')} of the class that {name} named before.")
     class_id = connection.scalar(select(classes.c.id).where(classes.c.hash == concepts.hash))
     if class_id is None:
         class_id = connection.scalar(insert(classes).returning(classes.c.id), codec.encode_class(concepts))
@@ -72,13 +75,14 @@ def renew_collection_names(connection: Connection, class_id: int) -> None:
         connection.execute(insert(class_names), [row._asdict() for row in rows])
 
 
-def remove(connection: Connection, name: str) -> None:
-    """Remove a name and, with its last name, the class and all its results."""
-    class_id = id_of(connection, name)
+def remove(connection: Connection, name: str) -> int:
+    """Remove a name and, with its last name, the class and all its games. Returns how many those were."""
+    class_id, lost = id_of(connection, name), games_lost_with(connection, name)
     connection.execute(delete(class_names).where(class_names.c.name == name))
     if not names_of(connection, class_id):
         connection.execute(delete(contests).where(contests.c.class_id == class_id))  # before their sequences
         connection.execute(delete(classes).where(classes.c.id == class_id))
+    return lost
 
 
 def id_of(connection: Connection, name: str) -> int:
@@ -95,7 +99,9 @@ def names_of(connection: Connection, class_id: int) -> list[str]:
     return list(connection.scalars(named.order_by(class_names.c.id)))
 
 
-def count_games(connection: Connection, class_id: int) -> int:
+def games_lost_with(connection: Connection, name: str) -> int:
+    if names_of(connection, class_id := id_of(connection, name)) != [name]:
+        return 0
     played = select(func.count()).select_from(games.join(contests)).where(contests.c.class_id == class_id)
     return connection.scalar(played) or 0
 

@@ -72,7 +72,10 @@ def reserve_ids(connection: Connection, count: int) -> range:
 
 
 def save(connection: Connection, ended: list[Ended], budget: float, force: bool = False) -> None:
-    """Store games whose classes and players are stored. Only `force` replaces a finished game."""
+    """Store games whose classes and players are stored.
+
+    Only `force` replaces a finished game, and not by one that merely ran out of time or budget.
+    """
     for start in range(0, len(ended), _LARGEST_BATCH):
         _save_batch(connection, ended[start : start + _LARGEST_BATCH], budget, force)
 
@@ -93,7 +96,7 @@ def _save_batch(connection: Connection, ended: list[Ended], budget: float, force
         learner_id = learner_ids[match.learner.spec, match.learner.version]
         key = contest_ids[match.contest.key], learner_id, NO_SEED if match.seed is None else match.seed
         if old := stored.get(key):
-            if old.status == "done" and not (force and outcome.status == "done"):
+            if old.status == "done" and not (force and outcome.status in ("done", "failed")):
                 continue
             game_id = old.id
             replaced.append(game_id)

@@ -23,7 +23,6 @@ from registry.store.schema import (
 from registry.store.selection import conditions, contest_conditions
 from registry.store.statements import among
 
-_CHUNK_ROWS = 20_000
 _WHOLE = (
     "sequence_id concepts instances labels features seed mistakes sequence_branching level_littlestone "
     "branching littlestone vc natarajan ds graph natarajan_threshold sequential_graph best_order "
@@ -162,31 +161,6 @@ def contest_details(connection: Connection, filters: Filters) -> pd.DataFrame:
         .where(*contest_conditions(connection, filters, all_versions=False))
     )
     return frame(connection, query).set_index("id")
-
-
-def game_numbers(connection: Connection, filters: Filters) -> tuple[pd.DataFrame, dict[int, str]]:
-    """The numbers of the selected games, and the specs of the learners by id. Lean enough for millions.
-
-    `seed` is -1 without randomness. The losses of a game that did not finish are NaN.
-    """
-    names = (
-        "contest_id",
-        "learner_id",
-        "seed",
-        "violations",
-        "learner_loss",
-        "regret",
-        "minimax",
-        "regret_bound",
-    )
-    query = select(*games.c[names]).join_from(games, contests).where(*conditions(connection, filters))
-    result = connection.execute(query)
-    chunks = [np.empty((0, len(names)))]
-    while rows := result.cursor.fetchmany(_CHUNK_ROWS):
-        chunks.append(np.array(rows, dtype=np.float64))
-    result.close()
-    numbers = pd.DataFrame(np.concatenate(chunks), columns=names).astype(dict.fromkeys(names[:4], np.int64))
-    return numbers, {row.id: row.spec for row in connection.execute(select(*players.c["id", "spec"]))}
 
 
 def _only(

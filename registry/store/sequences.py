@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from registry.classes import Sequence
 from registry.errors import RegistryError
+from registry.notes import count, note
 from registry.store import codec
-from registry.store.schema import classes, sequences
+from registry.store.classes import names_of
+from registry.store.intervals import refresh_references
+from registry.store.schema import classes, contests, games, sequences
 from registry.store.statements import among
 
 Origin = Literal["added", "chosen", "played"]
@@ -18,24 +21,32 @@ BUILT_IN = ("domain", "shuffled", "hardest")
 
 
 def add(connection: Connection, class_id: int, sequence: Sequence, replace: bool = False) -> None:
-    """Offer a sequence under its name. One that is replaced stays for the games that were played on it."""
+    """Offer a sequence under its name. The games on one that it replaces go, lest they be ranked too."""
     if sequence.name in BUILT_IN:
         raise RegistryError(
             f"The name {sequence.name!r} is reserved for a built-in sequence. Choose another."
         )
-    namesakes = (
-        (sequences.c.class_id == class_id)
-        & (sequences.c.name == sequence.name)
-        & (sequences.c.origin == "added")
-        & (sequences.c.hash != sequence.hash)
-    )
-    if not replace and connection.scalar(select(sequences.c.id).where(namesakes)):
-        raise RegistryError(
-            f"This class has another sequence named {sequence.name!r}. Choose a new name, or pass --replace."
-        )
-    connection.execute(sequences.update().where(namesakes).values(origin="played"))
+    old = offered(connection, [class_id])[class_id].get(sequence.name)
+    if old and old.hash != sequence.hash:
+        if not replace:
+            raise RegistryError(
+                f"The class {names_of(connection, class_id)[0]} has another sequence {sequence.name!r}. "
+                "Pass --replace to drop it and its games, or `add-sequence` this one under a new name."
+            )
+        _drop(connection, class_id, old, {old.hash, old.unlabelled.hash} - {sequence.unlabelled.hash})
     [sequence_id] = ensure(connection, {(class_id, sequence.hash): (sequence, "added")}).values()
     connection.execute(sequences.update().where(sequences.c.id == sequence_id).values(origin="added"))
+
+
+def _drop(connection: Connection, class_id: int, old: Sequence, outdated: set[str]) -> None:
+    """Withdraw a sequence, and remove the games that were given one of the `outdated` hashes."""
+    own = sequences.c.class_id == class_id
+    given = contests.c.sequence_id.in_(select(sequences.c.id).where(own, sequences.c.hash.in_(outdated)))
+    if lost := connection.scalar(select(func.count()).select_from(games.join(contests)).where(given)):
+        note(f"Removed the {count(lost, 'game')} on the sequence that {old.name} named before.")
+    connection.execute(delete(contests).where(given))
+    connection.execute(sequences.update().where(own, sequences.c.hash == old.hash).values(origin="played"))
+    refresh_references(connection, [class_id])
 
 
 def ensure(

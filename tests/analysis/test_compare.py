@@ -3,6 +3,8 @@ import math
 import pandas as pd
 import pytest
 
+from registry import Learner
+
 
 def test_measurements_stand_beside_the_bounds(reg):
     reg.add_class("t7", family="thresholds:n=7")
@@ -42,3 +44,24 @@ def test_hindsight_names_the_best_and_the_median_model(reg):
     loss = reg.games(adversaries="recorded")["learner_loss"].item()
     expected = [loss / 4, loss - 1, math.sqrt(4 * math.log(3) / 2)]
     assert hedge[["error_rate", "regret", "guarantee"]].tolist() == pytest.approx(expected)
+
+
+def test_a_mean_over_the_seeds_that_survived_is_never_the_worst(reg):
+    class Fragile(Learner):
+        deterministic = True
+
+        def predict(self, instance):
+            return 0
+
+        def update(self, instance, label):
+            assert self.rules.horizon == 1 or instance > 1 or not label
+
+    reg.add_class("t7", family="thresholds:n=7")
+    reg.run(learners=Fragile, adversaries="random-concept", horizons=[1, 7], seeds=20)
+    assert reg.compare()["horizon"].tolist() == [1]
+    reg.add_sequence("t7", "zeros", list("0123456"), [0] * 7)
+    reg.run(learners=Fragile, adversaries="recorded")
+    failed = (reg.games()["status"] == "failed").sum()
+    assert reg.compare(horizons=7)[["worst_loss", "games", "unfinished"]].to_numpy().tolist() == [
+        [0, 21, failed]
+    ]

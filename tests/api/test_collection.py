@@ -57,16 +57,19 @@ def test_a_name_that_looks_like_a_glob_or_sql_is_taken_literally(reg):
     assert len(reg.classes()) == 3
 
 
-def test_a_replaced_sequence_is_played_again_and_its_games_stay(reg):
+def test_a_replaced_sequence_takes_its_games_along_and_no_others(reg):
     reg.add_class("c", ROWS)
     reg.add_sequence("c", "mine", ["0", "1"], ["1", "1"])
-    reg.run(learners="hedge", adversaries="recorded")
+    reg.run(learners="hedge", adversaries=["recorded", "greedy"], sequences="mine")
     with pytest.raises(RegistryError, match="--replace"):
         reg.add_sequence("c", "mine", ["0", "1"], ["1", "odd"])
     reg.add_sequence("c", "mine", ["0", "1"], ["1", "odd"], replace=True)
     assert reg.run(learners="hedge", adversaries="recorded").played == 1
-    assert reg.games()["setting"].tolist() == ["realizable", "agnostic"]
-    assert reg.transcript(2)["label"].tolist() == ["1", "odd"]
+    assert reg.games()[["adversary", "setting"]].to_numpy().tolist() == [
+        ["greedy", "realizable"],
+        ["recorded", "agnostic"],
+    ]
+    assert reg.transcript(3)["label"].tolist() == ["1", "odd"]
     assert reg.sequences()["name"].tolist() == ["mine"]
 
 
@@ -74,6 +77,7 @@ def test_a_replaced_sequence_is_played_again_and_its_games_stay(reg):
     ("call", "cause"),
     [
         (lambda reg: reg.add_class("", ROWS), "name"),
+        (lambda reg: reg.add_class("*", ROWS), "every class"),
         (lambda reg: reg.add_class("d", [[0, 1], [1]]), "2"),
         (lambda reg: reg.add_class("d", ROWS, heder=True), "header"),
         (lambda reg: reg.add_class("d", family="treshold"), "thresholds"),

@@ -83,6 +83,7 @@ def test_remove_asks_first(cli):
     [
         (["add-class", "c"], 2, "--file"),
         (["add-class", "c", "--family", "cube", "-p", "n"], 2, "key=value"),
+        (["add-class", "c", "--family", "cube", "-p", "n=2", "-p", "n=3"], 2, "twice"),
         (["run", "-T", "8,x"], 2, "'x'"),
         (["list", "classes", "--json", "--csv"], 2, "one of"),
         (["add-class", "c", "--file", "ragged.csv"], 1, "3"),

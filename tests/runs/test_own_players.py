@@ -6,8 +6,9 @@ import textwrap
 
 import pytest
 
-from registry import Adversary, Bound, Learner
+from registry import Adversary, Bound, Learner, RegistryError
 from registry.runs.versions import class_version
+from registry.specs import parse_pairs
 from tests.processes import finish, start
 
 pytestmark = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
@@ -87,19 +88,65 @@ def test_what_a_class_captures_or_calls_is_part_of_its_version(location):
     assert len(versions) == 4
 
 
-def test_an_imported_class_shares_its_files_version_until_the_file_changes(reg, tmp_path, monkeypatch):
+def test_a_class_in_memory_is_never_taken_for_its_edited_file(reg, tmp_path, monkeypatch):
+    def loss(learner, **options):
+        reg.run(learners=learner, adversaries="worst-case", sequences="domain", **options)
+        return reg.games()["learner_loss"].item()
+
     path = tmp_path / "imported_learner.py"
     path.write_text(STICKY)
     monkeypatch.syspath_prepend(tmp_path)
     from imported_learner import Sticky
 
-    assert reg.run(learners=Sticky, adversaries="worst-case").played == 1
-    assert reg.run(learners=f"{path}:Sticky", adversaries="worst-case").played == 0
-    loss = reg.games()["learner_loss"].item()
-    path.write_text(STICKY.replace("return self.last", "return 7"))
-    reg.run(learners=Sticky, adversaries="worst-case", jobs=2)
-    assert reg.games()["learner_loss"].item() == loss
-    assert reg.run(learners=f"{path}:Sticky", adversaries="worst-case").played == 1
+    path.write_text(STICKY.replace("first=0", "first=1"))
+    assert loss(Sticky, jobs=2) == 1
+    assert loss(f"{path}:Sticky") == 2
+    Sticky.update = lambda self, instance, label: None
+    assert loss(Sticky) == 3
+
+
+def test_two_classes_of_one_name_in_one_file_share_no_results(reg, tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(f"{STICKY}class Other(Sticky):\n    name = 'Sticky'\n")
+    for name in ("Sticky", "Other"):
+        assert reg.run(learners=f"{path}:{name}", adversaries="greedy").played == 1
+    with pytest.raises(RegistryError, match="Two different players"):
+        reg.run(learners=[f"{path}:Sticky", f"{path}:Other"])
+
+
+def test_the_users_changes_to_a_dict_count_and_the_learners_own_do_not(reg):
+    settings = {"label": 0}
+    source = STICKY.replace("return self.last", "return MEMO.setdefault(instance, SETTINGS['label'])")
+    grid = {"learners": define(source, MEMO={}, SETTINGS=settings), "adversaries": "greedy"}
+    assert [reg.run(**grid).played for _ in range(3)] == [1, 0, 0]
+    settings["label"] = 1
+    assert reg.run(**grid).played == 1
+
+
+def test_text_parameters_arrive_as_written(reg):
+    grid = {"adversaries": "greedy"}
+    for first in ("007", "none"):
+        reg.run(
+            learners=(define(STICKY.replace("first=0", "first=''")), parse_pairs([f"first={first}"])), **grid
+        )
+    assert reg.games()["learner"].tolist() == ["Sticky:first=007", "Sticky:first=none"]
+
+
+@pytest.mark.parametrize(
+    "bound", ["Bound('a', 0, side='Upper')", "Bound('a', 0, role='proved')", "Bound(None, 5)"]
+)
+def test_a_malformed_bound_fails_its_game_alone(reg, bound):
+    learner = define(f"{STICKY}    def bounds(self, record):\n        return [{bound}]\n", Bound=Bound)
+    summary = reg.run(learners=[learner, "halving"], adversaries="greedy")
+    assert (summary.played, summary.failed) == (1, 1)
+
+
+def test_a_forced_game_that_fails_replaces_the_old_number(reg, monkeypatch):
+    learner = define(STICKY.replace("return self.last", "return int(os.environ['GUESS'])"), os=os)
+    for guess, status in (("0", "done"), ("none", "failed")):
+        monkeypatch.setenv("GUESS", guess)
+        reg.run(learners=learner, adversaries="greedy", force=True)
+        assert reg.games()["status"].tolist() == [status]
 
 
 @pytest.mark.parametrize(

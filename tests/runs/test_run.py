@@ -4,6 +4,7 @@ import pytest
 
 from registry import Learner, Registry, RegistryError, TooLarge
 from registry.runs.run import RunSummary
+from registry.store.database import Database
 
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 
@@ -177,3 +178,33 @@ def test_a_bad_request_names_its_cause_and_plays_nothing(reg, grid, cause):
     with pytest.raises(RegistryError, match=cause):
         reg.run(**grid)
     assert reg.games().empty
+
+
+@on_sqlite
+def test_a_search_that_never_ran_to_its_end_is_resumed(reg):
+    reg.add_class("i", family="intervals:n=12")
+    assert not reg.measure("i", "branching", budget=0)["exact"].item()
+    reg.run("i", learners="branching", adversaries="optimal")
+    assert reg.games()[["mistakes", "branching"]].to_numpy().tolist() == [[5, 5]]
+
+
+@on_sqlite
+def test_recorded_labels_are_shuffled_with_their_instances_before_they_are_cut(reg):
+    reg.add_sequence("t7", "sorted", list("0123456"), list("0000111"))
+    reg.run(learners="halving", adversaries="recorded:shuffle=true", horizons=2, seeds=20)
+    met = {
+        step
+        for game in reg.games()["game_id"]
+        for step in map(tuple, reg.transcript(game)[["instance", "label"]].to_numpy())
+    }
+    assert met == set(zip("0123456", "0000111", strict=True))
+
+
+@on_sqlite
+def test_dims_confirms_a_stored_witness(reg, location):
+    reg.measure(only="branching")
+    with Database(location).writing() as connection:
+        connection.exec_driver_sql("UPDATE dimensions SET witness = '[0,1,2,3,4,5,6]'")
+    with pytest.raises(RegistryError, match="does not prove"):
+        reg.measure(only="branching")
+    assert reg.measure(only="branching", force=True)["lower_bound"].tolist() == [3]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from registry.analysis.wording import measure_of
-from registry.analysis.worst_cases import Measurements, over_seeds, worst
+from registry.analysis.worst_cases import Measurements, complete, over_seeds, worst
 from registry.errors import RegistryError, unknown
 from registry.filters import Filters
 from registry.games.losses import LOSSES
@@ -55,7 +55,7 @@ def worst_cases(measured: Measurements, y: str | None = None) -> pd.DataFrame:
 
     `partial` says that the learner did not finish some contest there that another did.
     """
-    means = over_seeds(measured.games[measured.games["regret"].notna()])
+    means = complete(over_seeds(measured.games))
     contests = measured.contests.drop(columns="regret_bound")
     kinds = zip(contests["setting"], contests["loss"], strict=True)
     contests["measure"] = pd.Series([measure_of(*kind, y) for kind in kinds], contests.index, dtype=object)

@@ -18,9 +18,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullLocator, SymmetricalLogLocator
 
-from registry.analysis.wording import legible
 from registry.errors import RegistryError
 from registry.notes import warn
+from registry.text import legible
 
 INK, MUTED, FAINT, BAND = "#1d2733", "#5b6673", "#e3e7ec", "#eef1f5"
 BLUE, RED = "#0072b2", "#d55e00"

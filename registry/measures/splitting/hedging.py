@@ -158,7 +158,7 @@ class Hedging:
         One cell alone never decides a set's value, since its best tree is no worse in the whole set. So a
         split that only cuts off a few concepts is worth little, and needs no search.
         """
-        first, second, *rest = [*sorted(values, reverse=True), *[0] * min(singles, 2)]
+        first, second, *rest = sorted(values, reverse=True) + [0] * min(singles, 2)
         total, ways = self.one + first + second, 2
         for value, times in [*((value, 1) for value in rest), (0, max(0, singles - 2))]:
             if (self.one + value) * ways <= total:  # the cell would not raise the mean

@@ -5,13 +5,13 @@ import math
 import pytest
 from hypothesis import given, settings
 
-from benchmarks.baseline import Search as Baseline
 from registry.classes import ConceptClass
 from registry.classes.families import build_family
 from registry.measures import DIMENSIONS, measure
 from registry.measures.shattering import orders
 from registry.measures.shattering.columns import Columns
 from registry.measures.shattering.trees import Trees
+from tests.measures.baseline import Baseline
 from tests.measures.engines import CORE, engine, skewed, tables
 
 

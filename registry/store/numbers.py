@@ -1,0 +1,60 @@
+"""The numbers of many games, read leanly enough for millions.
+
+The driver's cost is by the cell, so four cells a game are fetched: its key as one integer, and three
+losses. What few games have comes by a query of its own.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sqlalchemy import BigInteger, Connection, Select, cast, func, select
+
+from registry.filters import Filters
+from registry.store.schema import NO_SEED, contests, games, players
+from registry.store.selection import conditions
+
+_OF_ALL = ("learner_loss", "regret", "minimax")
+_OF_FEW = {"violations": 0, "regret_bound": np.nan}
+
+
+def game_numbers(connection: Connection, filters: Filters) -> tuple[pd.DataFrame, dict[int, str]]:
+    """A row for each selected game, and the specs of the players by id.
+
+    `seed` is -1 without randomness. The losses of a game that did not finish are NaN.
+    """
+    specs = {row.id: row.spec for row in connection.execute(select(*players.c["id", "spec"]))}
+    learners = max(specs, default=0) + 1
+    seeds = (connection.scalar(select(func.max(games.c.seed))) or 0) - NO_SEED + 1
+    key = (
+        (cast(games.c.contest_id, BigInteger) * learners + games.c.learner_id) * seeds
+        + games.c.seed
+        - NO_SEED
+    )
+    selected = conditions(connection, filters)
+
+    found = _array(
+        connection, select(key, *games.c[_OF_ALL]).join_from(games, contests).where(*selected), _OF_ALL
+    )
+    pairs, seed = np.divmod(found["key"], seeds)
+    contest_id, learner_id = np.divmod(pairs, learners)
+    numbers = pd.DataFrame(
+        {"contest_id": contest_id, "learner_id": learner_id, "seed": seed + NO_SEED}
+        | {name: found[name] for name in _OF_ALL}
+        | {name: np.full(len(found), usual) for name, usual in _OF_FEW.items()},
+        copy=False,
+    )
+    rare = (games.c.violations > 0) | games.c.regret_bound.is_not(None)
+    few = _array(connection, select(key, *games.c[tuple(_OF_FEW)]).where(rare), tuple(_OF_FEW))
+    if len(few):
+        places = pd.Index(few["key"]).get_indexer(pd.Index(found["key"]))
+        for name, usual in _OF_FEW.items():
+            numbers[name] = np.where(places < 0, usual, few[name][places]).astype(type(usual))
+    return numbers, specs
+
+
+def _array(connection: Connection, query: Select[Any], names: tuple[str, ...]) -> NDArray[np.void]:
+    with connection.execute(query) as result:
+        rows: Any = result.cursor
+        return np.fromiter(rows, np.dtype([("key", "i8"), *((name, "f8") for name in names)]))
