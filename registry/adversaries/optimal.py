@@ -2,7 +2,7 @@ from collections.abc import Iterable, Mapping
 
 from registry.adversaries import ADVERSARIES
 from registry.games import TIE, Adversary, Arena, Bound, Record
-from registry.measures.projection import Node, project
+from registry.measures.playing.projection import Node, project
 
 
 class ForcesTheValue(Adversary):

@@ -17,8 +17,8 @@ from registry.errors import RegistryError, TooLarge, unknown
 from registry.games import Contest, Entrant, Learner, Match, play
 from registry.games.players import SETTINGS
 from registry.measures import DEFAULT_BUDGET, Interval, measure
-from registry.measures.horizon_branching import horizon_branching
-from registry.measures.horizon_regret import horizon_regret
+from registry.measures.horizon.branching import horizon_branching
+from registry.measures.horizon.regret import horizon_regret
 from registry.measures.references import NEEDED, references
 from registry.notes import warn
 from registry.runs.entrants import PlayerChoice, adversary_entrant, learner_entrant

@@ -5,8 +5,8 @@ import numpy as np
 from registry.classes import ConceptClass
 from registry.learners import LEARNERS
 from registry.learners.version_space import VersionSpaceLearner
-from registry.measures.parts import Part
-from registry.measures.projection import project
+from registry.measures.playing.parts import Part
+from registry.measures.playing.projection import project
 
 
 @LEARNERS.add

@@ -3,8 +3,8 @@ from collections.abc import Iterable, Mapping
 from registry.adversaries import ADVERSARIES
 from registry.adversaries.optimal import Optimal
 from registry.games import TIE, Adversary, Arena, Bound, Record
-from registry.measures.parts import Part, as_part, members, parts_of, size
-from registry.measures.protocol_values import self_directed_game
+from registry.measures.playing.parts import Part, as_part, members, parts_of, size
+from registry.measures.playing.protocol_values import self_directed_game
 
 
 @ADVERSARIES.add

@@ -17,7 +17,7 @@ from registry.analysis.tables import class_table, rounds_table
 from registry.analysis.worst_cases import DECIMALS, over_seeds, worst
 from registry.classes import AnyClass, ConceptClass, LinearClass
 from registry.measures import DIMENSIONS, BadWitness, Interval, Witness
-from registry.measures.shattering.examples import order_tree
+from registry.measures.witnesses.orders import order_tree
 from registry.store import classes, intervals, pictures
 from registry.store.database import Connection
 

@@ -10,8 +10,8 @@ import numpy as np
 from registry.classes import ConceptClass, Sequence
 from registry.games.losses import LOSSES, BadMove, Loss
 from registry.games.outcome import Transcript
-from registry.measures.minimax_regret import minimax_regret
-from registry.measures.projection import project
+from registry.measures.playing.minimax_regret import minimax_regret
+from registry.measures.playing.projection import project
 
 _SUM_TOLERANCE = 1e-6
 _ROUNDING = 1e-11

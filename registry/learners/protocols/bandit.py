@@ -4,8 +4,8 @@ from registry.classes import ConceptClass
 from registry.games import Learner
 from registry.learners import LEARNERS
 from registry.learners.protocols.baseline import Baseline
-from registry.measures.projection import project
-from registry.measures.protocol_values import bandit_game
+from registry.measures.playing.projection import project
+from registry.measures.playing.protocol_values import bandit_game
 from registry.measures.splitting.guessing import plurality_mistakes
 
 

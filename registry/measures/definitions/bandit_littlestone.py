@@ -8,7 +8,7 @@ from registry.measures.search import Search
 from registry.measures.splitting.borrowing import borrow, is_binary
 from registry.measures.splitting.guessing import plurality_mistakes
 from registry.measures.splitting.splitter import Split, Splitter
-from registry.measures.splitting.unwinding import Call, unwind
+from registry.measures.unwinding import Call, unwind
 
 
 @DIMENSIONS.add

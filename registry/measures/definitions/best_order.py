@@ -4,15 +4,16 @@ import numpy as np
 
 from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relation
-from registry.measures.drawing import listing
 from registry.measures.interval import Witness
-from registry.measures.projection import Projection
+from registry.measures.playing.projection import Projection
 from registry.measures.search import Search
 from registry.measures.shattering.climb import depth_ceiling
-from registry.measures.shattering.examples import instance_list
 from registry.measures.splitting.directing import SelfDirection
 from registry.measures.splitting.ordering import Orders
 from registry.measures.splitting.splitter import Splitter
+from registry.measures.witnesses.drawing import listing
+from registry.measures.witnesses.orders import completed
+from registry.measures.witnesses.reading import instance_list
 
 
 @DIMENSIONS.add
@@ -34,7 +35,7 @@ class BestOrder(Dimension):
         splitter = Splitter.of(concepts, search)
 
         def offer(beginning: list[int]) -> None:
-            order = list(dict.fromkeys([*beginning, *range(len(concepts.instances))]))
+            order = completed(concepts, beginning)
             search.at_most(Projection(concepts, tuple(order)).root.rank, order)
 
         search.at_least(min(1, len(concepts) - 1))

@@ -8,14 +8,15 @@ import numpy as np
 from registry.classes import ConceptClass
 from registry.measures.definitions.level_littlestone import LevelLittlestone
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relation
-from registry.measures.drawing import listing
 from registry.measures.interval import Interval, Witness
 from registry.measures.search import Search
 from registry.measures.shattering.climb import climb, depth_ceiling
 from registry.measures.shattering.columns import Columns
-from registry.measures.shattering.examples import draw_witness_tree, instance_list, order_tree
 from registry.measures.shattering.orders import forcing_order
 from registry.measures.shattering.trees import Trees
+from registry.measures.witnesses.drawing import draw_witness_tree, listing
+from registry.measures.witnesses.orders import completed, order_tree
+from registry.measures.witnesses.reading import instance_list
 
 
 @DIMENSIONS.add
@@ -42,27 +43,27 @@ class Branching(Dimension):
         def find(mistakes: int) -> list[int] | None:
             if (found := forcing_order(trees(), mistakes, search.memory // 2)) is None:
                 return None
-            return _completed(concepts, [trees().columns.instances[column] for column in found])
+            return completed(concepts, [trees().columns.instances[column] for column in found])
 
         try:
             climb(search, find, from_above=True)
         finally:
             if search.open or search.witness is None:  # an order may force more than it was found for
-                order = _completed(concepts, search.witness or [])
+                order = completed(concepts, search.witness or [])
                 search.at_least(self.check(concepts, order), order)
 
     def borrow(self, concepts: ConceptClass, known: Mapping[str, Interval]) -> Iterator[Witness]:
         if self.name in known and known[self.name].witness:
             yield known[self.name].witness
         for shattered in LevelLittlestone().borrow(concepts, known):
-            yield _completed(concepts, shattered)
+            yield completed(concepts, shattered)
         if (chain := known.get("natarajan_threshold")) and chain.witness:
             # Bisection order: position i goes before those with fewer trailing zero bits.
             by_position = sorted(
                 enumerate(chain.witness["instances"], start=1), key=lambda at: -(at[0] & -at[0])
             )
-            yield _completed(concepts, [instance for _, instance in by_position])
-        yield _completed(concepts, [])  # any order forces as much as the learner's best one
+            yield completed(concepts, [instance for _, instance in by_position])
+        yield completed(concepts, [])  # any order forces as much as the learner's best one
 
     def check(self, concepts: ConceptClass, witness: Witness) -> int:
         if len(instance_list(concepts, witness)) != len(concepts.instances):
@@ -89,7 +90,3 @@ class Branching(Dimension):
             "The rounds in which it forces a mistake:",
             *draw_witness_tree(concepts, tree),
         ]
-
-
-def _completed(concepts: ConceptClass, start: list[int]) -> list[int]:
-    return list(dict.fromkeys([*start, *range(len(concepts.instances))]))

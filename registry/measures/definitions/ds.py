@@ -8,14 +8,13 @@ import numpy as np
 from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relation
 from registry.measures.interval import Witness
-from registry.measures.pattern_lines import pattern_lines
 from registry.measures.search import OutOfTime, Search
 from registry.measures.shattering.climb import depth_ceiling
-from registry.measures.shattering.examples import instance_list
 from registry.measures.splitting.borrowing import borrow
 from registry.measures.splitting.nesting import is_nested
 from registry.measures.splitting.splitter import Splitter
-from registry.measures.witness_parts import fields, pattern
+from registry.measures.witnesses.drawing import pattern_lines
+from registry.measures.witnesses.reading import fields, instance_list, pattern
 from registry.notes import count
 
 Patterns = dict[tuple[int, ...], list[int]]

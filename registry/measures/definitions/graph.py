@@ -3,15 +3,14 @@
 from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relation
 from registry.measures.interval import Witness
-from registry.measures.pattern_lines import pattern_lines
 from registry.measures.search import Search
 from registry.measures.shattering.climb import climb, depth_ceiling
-from registry.measures.shattering.examples import instance_list
 from registry.measures.splitting.borrowing import borrow, is_binary
 from registry.measures.splitting.cubes import shattered, sides_for
 from registry.measures.splitting.nesting import is_nested
 from registry.measures.splitting.splitter import Splitter
-from registry.measures.witness_parts import fields, pattern
+from registry.measures.witnesses.drawing import pattern_lines
+from registry.measures.witnesses.reading import fields, instance_list, pattern
 
 
 @DIMENSIONS.add

@@ -9,13 +9,13 @@ import numpy as np
 from registry.classes import ConceptClass
 from registry.classes.arrays import distinct_rows
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension
-from registry.measures.drawing import draw_tree, listing
 from registry.measures.interval import Interval, Witness
 from registry.measures.search import Search
 from registry.measures.shattering.climb import climb, depth_ceiling
 from registry.measures.shattering.columns import Columns, Indices
-from registry.measures.shattering.examples import instance_list
 from registry.measures.shattering.levels import Levels
+from registry.measures.witnesses.drawing import draw_tree, listing
+from registry.measures.witnesses.reading import instance_list
 
 
 @DIMENSIONS.add

@@ -9,10 +9,10 @@ from registry.measures.interval import Witness
 from registry.measures.search import Search
 from registry.measures.shattering.climb import climb
 from registry.measures.shattering.columns import Indices
-from registry.measures.shattering.examples import draw_witness_tree, is_code
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.splitting.trees import CompleteTrees, Fork
-from registry.measures.witness_parts import tree_depth
+from registry.measures.witnesses.drawing import draw_witness_tree
+from registry.measures.witnesses.reading import is_code, tree_depth
 
 _ARITY = 3
 

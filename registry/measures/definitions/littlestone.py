@@ -10,9 +10,10 @@ from registry.measures.interval import Interval, Witness
 from registry.measures.search import Search
 from registry.measures.shattering.climb import climb, depth_ceiling
 from registry.measures.shattering.columns import Columns, Indices
-from registry.measures.shattering.examples import draw_witness_tree, is_code, order_tree
 from registry.measures.shattering.trees import Trees
-from registry.measures.witness_parts import tree_depth
+from registry.measures.witnesses.drawing import draw_witness_tree
+from registry.measures.witnesses.orders import order_tree
+from registry.measures.witnesses.reading import is_code, tree_depth
 
 
 @DIMENSIONS.add

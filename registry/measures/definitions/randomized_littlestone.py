@@ -6,12 +6,12 @@ from fractions import Fraction
 from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, Dimension, Relation
 from registry.measures.interval import Value, Witness, as_value
-from registry.measures.preorder import draw_preorder, preorder_value
 from registry.measures.search import Search
 from registry.measures.shattering.climb import depth_ceiling
 from registry.measures.splitting.hedging import Hedging
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.values import fractional
+from registry.measures.witnesses.preorder import draw_preorder, preorder_value
 
 _GREEDY_DEPTHS = (5, 40)
 _NEAR = Fraction(1, 200)
@@ -22,7 +22,7 @@ class RandomizedLittlestone(Dimension):
     """The expected mistakes that can be forced on a randomized learner who does not see the sequence.
 
     It is L with `fractional` for `rank`, and an exact fraction. The witness is the adversary's tree, which
-    need not be complete, in the flat format of `registry.measures.preorder`.
+    need not be complete, in the flat format of `registry.measures.witnesses.preorder`.
     """
 
     name = "randomized_littlestone"

@@ -3,12 +3,12 @@
 from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension
 from registry.measures.interval import Value, Witness
-from registry.measures.preorder import draw_preorder, preorder_value
 from registry.measures.search import Search
 from registry.measures.shattering.climb import depth_ceiling
 from registry.measures.splitting.directing import SelfDirection
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.values import rank
+from registry.measures.witnesses.preorder import draw_preorder, preorder_value
 
 
 @DIMENSIONS.add
@@ -16,7 +16,7 @@ class SelfDirected(Dimension):
     """The mistakes of the best deterministic learner who picks each next instance itself.
 
     It is L with min over the instances for max. The witness, for the upper end, is the learner's tree of
-    questions, in the flat format of `registry.measures.preorder`.
+    questions, in the flat format of `registry.measures.witnesses.preorder`.
     """
 
     name = "self_directed"

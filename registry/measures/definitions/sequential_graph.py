@@ -6,16 +6,15 @@ import numpy as np
 
 from registry.classes import ConceptClass
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension, Relation
-from registry.measures.drawing import draw_tree
 from registry.measures.interval import Witness
 from registry.measures.search import Search
 from registry.measures.shattering.climb import climb
 from registry.measures.shattering.columns import Indices
-from registry.measures.shattering.examples import is_code
 from registry.measures.splitting.borrowing import borrow, is_binary
 from registry.measures.splitting.splitter import Splitter
 from registry.measures.splitting.trees import CompleteTrees, Fork
-from registry.measures.witness_parts import tree_depth
+from registry.measures.witnesses.drawing import draw_tree
+from registry.measures.witnesses.reading import is_code, tree_depth
 
 
 @DIMENSIONS.add

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from registry.measures.shattering.goals import Goal, GoalGraph
 from registry.measures.shattering.trees import Trees
-from registry.measures.splitting.unwinding import Call, unwind
+from registry.measures.unwinding import Call, unwind
 
 Conflict = frozenset[Goal]
 """Goals that no single order meets."""

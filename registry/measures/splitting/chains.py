@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from registry.measures.splitting.splitter import Splitter, bitset, members
-from registry.measures.splitting.unwinding import Call, unwind
+from registry.measures.unwinding import Call, unwind
 
 
 class Chains:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from registry.measures.splitting.splitter import Split, Splitter
-from registry.measures.splitting.unwinding import Call, unwind
+from registry.measures.unwinding import Call, unwind
 
 Scaled = int | Fraction
 """A value times `one`. That makes most values whole, and whole numbers are much the faster."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from registry.measures.search import OutOfTime
 from registry.measures.splitting.directing import SelfDirection
-from registry.measures.splitting.unwinding import Call, unwind
+from registry.measures.unwinding import Call, unwind
 
 Goal = Any
 """True, False, a leaf (V, r) for "learn V within r more mistakes", or (`all` or `any`, a set of goals)."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from registry.classes import ConceptClass
 from registry.classes.arrays import Floats, distinct_rows
-from registry.measures.projection import Projection, project
+from registry.measures.playing.projection import Projection, project
 
 REACH = 4_000_000
 """The work allowed, in cells of the tables of states: some hundredths of a second."""

@@ -1,12 +1,18 @@
-"""Trees as lines of plain text."""
+"""Witnesses as lines of plain text: trees, patterns of labels and lists of names."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TypeVar
 
+import numpy as np
+
+from registry.classes import ConceptClass
+from registry.measures.interval import Witness
 from registry.notes import count
 
 Node = TypeVar("Node")
+
+_MOST_PATTERN_LINES = 32
 
 
 def draw_tree(
@@ -42,6 +48,41 @@ def draw_tree(
             break
         drawn = deeper
     return drawn
+
+
+def draw_witness_tree(concepts: ConceptClass, tree: Witness) -> list[str]:
+    """A tree in the format of `littlestone`, with a concept that fits each path at its leaf."""
+
+    def describe(node: Witness) -> tuple[str, list[tuple[str, Witness]]]:
+        subtree, rows = node
+        if not subtree:
+            return concepts.concept_name(int(rows[0])), []
+        labels = concepts.table[rows, subtree["instance"]]
+        return f"{concepts.instances[subtree['instance']]}?", [
+            (concepts.labels[label], (child, rows[labels == label])) for label, child in subtree["branches"]
+        ]
+
+    return draw_tree((tree, np.arange(len(concepts))), describe)
+
+
+def pattern_lines(
+    concepts: ConceptClass, instances: list[int], patterns: Mapping[str, list[int]]
+) -> list[str]:
+    """A table with a line for each instance and a column for each named pattern.
+
+    >>> pattern_lines(ConceptClass([["no"], ["yes"]], ["hair"]), [0], {"f": [1], "g": [0]})
+    ['instance  f    g', 'hair      yes  no']
+    """
+    if not instances:
+        return []
+    rows = [["instance", *patterns]]
+    for position, instance in enumerate(instances[:_MOST_PATTERN_LINES]):
+        labels = (concepts.labels[pattern[position]] for pattern in patterns.values())
+        rows.append([concepts.instances[instance], *labels])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    left_out = len(instances) - _MOST_PATTERN_LINES
+    return [*lines, f"... and {left_out:,} more"] if left_out > 0 else lines
 
 
 def listing(names: list[str], most: int = 20) -> str:

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 
 from registry.classes.families import build_family
 from registry.measures import Interval, measure
-from registry.measures import horizon_regret as module
-from registry.measures.horizon_regret import horizon_regret
-from registry.measures.minimax_regret import minimax_regret
+from registry.measures.horizon import regret as module
+from registry.measures.horizon.regret import horizon_regret
+from registry.measures.playing.minimax_regret import minimax_regret
 from tests.strategies import classes_with_sequences
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from registry.classes.arrays import Codes
-from registry.measures.allowance import Allowance
+from registry.measures.playing.allowance import Allowance
 from registry.measures.values import small_subsets
 
 Indices = NDArray[np.intp]

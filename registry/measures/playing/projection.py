@@ -10,7 +10,7 @@ import numpy as np
 from registry.classes import ConceptClass
 from registry.classes.arrays import Codes, distinct_rows, frozen
 from registry.errors import TooLarge
-from registry.measures.parts import Part, as_part
+from registry.measures.playing.parts import Part, as_part
 from registry.measures.values import fractional, rank
 
 Built = TypeVar("Built")

@@ -11,10 +11,10 @@ import numpy as np
 
 from registry.classes import ConceptClass
 from registry.measures.dimension import BadWitness
-from registry.measures.drawing import draw_tree
 from registry.measures.interval import Value, Witness
 from registry.measures.shattering.columns import Indices
-from registry.measures.shattering.examples import is_code
+from registry.measures.witnesses.drawing import draw_tree
+from registry.measures.witnesses.reading import is_code
 from registry.notes import count
 
 _MOST_BRANCHES = 50

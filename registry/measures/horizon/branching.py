@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from registry.classes import ConceptClass
 from registry.measures.interval import Interval
-from registry.measures.littlestone_oracle import littlestone_oracle
-from registry.measures.parts import Part, members, parts_of, size
-from registry.measures.projection import project
+from registry.measures.playing.littlestone_oracle import littlestone_oracle
+from registry.measures.playing.parts import Part, members, parts_of, size
+from registry.measures.playing.projection import project
 from registry.measures.search import OutOfTime, Search
 from registry.measures.values import small_subsets
 

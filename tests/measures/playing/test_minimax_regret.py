@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from registry.classes.families import build_family
-from registry.measures.minimax_regret import minimax_regret
+from registry.measures.playing.minimax_regret import minimax_regret
 from tests import game_definitions as slow
 from tests.strategies import classes_with_sequences
 

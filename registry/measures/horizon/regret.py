@@ -5,8 +5,8 @@ from itertools import product
 
 from registry.classes import ConceptClass
 from registry.measures.interval import Interval
-from registry.measures.minimax_regret import minimax_regret
-from registry.measures.parts import parts_of
+from registry.measures.playing.minimax_regret import minimax_regret
+from registry.measures.playing.parts import parts_of
 from registry.measures.values import small_subsets
 
 _SEQUENCES_TO_LIST = 256

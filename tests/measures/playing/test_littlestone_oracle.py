@@ -7,7 +7,7 @@ from hypothesis import given
 
 from registry.classes.families import build_family
 from registry.measures import OutOfTime
-from registry.measures.littlestone_oracle import LittlestoneOracle, littlestone_oracle
+from registry.measures.playing.littlestone_oracle import LittlestoneOracle, littlestone_oracle
 from tests.measures import reference_core as slow
 from tests.measures.engines import ENGINES, engine, tables
 

@@ -12,13 +12,13 @@ import numpy as np
 
 from registry.classes import ConceptClass
 from registry.errors import TooLarge
-from registry.measures.projection import Node, Projection, project
+from registry.measures.playing.projection import Node, Projection, project
 from registry.measures.search import OutOfTime
 from registry.measures.splitting.directing import SelfDirection
 from registry.measures.splitting.guessing import Guessing, Rows
 from registry.measures.splitting.ordering import Orders
 from registry.measures.splitting.splitter import Splitter, bitset
-from registry.measures.splitting.unwinding import Call, unwind
+from registry.measures.unwinding import Call, unwind
 from registry.measures.values import rank
 
 _SPLITS_PER_SECOND = 50_000

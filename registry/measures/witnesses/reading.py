@@ -9,7 +9,20 @@ from registry.classes import ConceptClass
 from registry.measures.dimension import BadWitness
 from registry.measures.interval import Witness
 from registry.measures.shattering.columns import Indices
-from registry.measures.shattering.examples import instance_list, is_code
+
+
+def is_code(value: object, size: int) -> bool:
+    return type(value) is int and 0 <= value < size
+
+
+def instance_list(concepts: ConceptClass, witness: Witness) -> list[int]:
+    """The witness, if it is a list of distinct instance codes."""
+    size = len(concepts.instances)
+    if not isinstance(witness, list) or not all(is_code(code, size) for code in witness):
+        raise BadWitness(f"The witness must be a list of instance codes from 0 to {size - 1}.")
+    if len(set(witness)) < len(witness):
+        raise BadWitness("The witness names an instance twice.")
+    return witness
 
 
 def fields(witness: Witness, *names: str) -> list[Any]:

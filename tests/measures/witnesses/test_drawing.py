@@ -1,4 +1,4 @@
-from registry.measures.drawing import draw_tree
+from registry.measures.witnesses.drawing import draw_tree
 
 
 def endless(width):

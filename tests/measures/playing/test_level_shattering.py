@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from registry.classes import ConceptClass
 from registry.classes.families import build_family
 from registry.errors import TooLarge
-from registry.measures.level_shattering import level_shattering
-from registry.measures.parts import as_part, parts_of
-from registry.measures.projection import project
+from registry.measures.playing.level_shattering import level_shattering
+from registry.measures.playing.parts import as_part, parts_of
+from registry.measures.playing.projection import project
 from tests import game_definitions as slow
 from tests.strategies import classes_with_sequences
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from registry.classes import ConceptClass
-from registry.measures.allowance import Allowance
-from registry.measures.level_tuples import CELLS_A_STEP, Indices, LevelTuples
-from registry.measures.parts import Part, joined, parts_of, size
-from registry.measures.projection import Projection, project
+from registry.measures.playing.allowance import Allowance
+from registry.measures.playing.level_tuples import CELLS_A_STEP, Indices, LevelTuples
+from registry.measures.playing.parts import Part, joined, parts_of, size
+from registry.measures.playing.projection import Projection, project
 
 _MEMO_BYTES = 1 << 27
 _CHOICE_BYTES = 1 << 21

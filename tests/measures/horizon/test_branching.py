@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from registry.classes.families import build_family
 from registry.measures import Interval, measure
-from registry.measures.horizon_branching import horizon_branching
+from registry.measures.horizon.branching import horizon_branching
 from registry.measures.references import NEEDED
 from tests import game_definitions as slow
 from tests.strategies import classes

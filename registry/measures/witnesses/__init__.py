@@ -1,0 +1,1 @@
+"""What the dimensions share to read, convert and draw their witnesses."""
