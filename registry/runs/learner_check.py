@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -36,10 +37,10 @@ def check_learner(
 
     def play(activity: str, matches: list[Match]) -> Iterator[tuple[Match, Outcome]]:
         with LocalProcesses(1) as workers:  # a new process, so that no earlier pass leaves a trace
-            for played in play_all(matches, workers, DEFAULT_BUDGET, timeout):
-                for position, outcome in played:
-                    progress(activity, position, len(matches))
-                    yield matches[position], outcome
+            played = chain.from_iterable(play_all(matches, workers, DEFAULT_BUDGET, timeout))
+            for done, pair in enumerate(played, start=1):
+                progress(activity, done, len(matches))
+                yield pair
 
     first: dict[Match, Outcome] = {}
     for match, outcome in play("valid predictions", trials(learner, classes)):

@@ -143,6 +143,7 @@ def _play_and_store(
     options: RunOptions,
     summary: RunSummary,
 ) -> None:
+    id_of = dict(zip(matches, ids, strict=True))
     ended: list[games.Ended] = []
     reasons: dict[str, Counter[str]] = {"skipped": Counter(), "failed": Counter()}
     finished, committed_at = 0, time.monotonic()
@@ -155,9 +156,8 @@ def _play_and_store(
 
     try:
         for played in play_all(matches, workers, options.seconds, options.timeout):
-            for position, outcome in played:
-                match = matches[position]
-                ended.append(games.Ended(ids[position], match, outcome))
+            for match, outcome in played:
+                ended.append(games.Ended(id_of[match], match, outcome))
                 summary.violations += outcome.violations
                 if outcome.status == "done":
                     summary.played += 1

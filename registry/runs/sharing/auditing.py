@@ -5,23 +5,26 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from registry.games import Entrant
 from registry.measures import DIMENSIONS
+from registry.runs.batches import Item, Result, work_through
 from registry.runs.progress import Progress, silent
 from registry.runs.sharing.class_checks import check_class, check_sequence
 from registry.runs.sharing.game_checks import check_contest, check_game, check_player
-from registry.runs.sharing.guarded import Item, Result, guarded
 from registry.runs.sharing.replays import check_replay
 from registry.runs.sharing.roster import Roster
 from registry.runs.sharing.verdicts import CONFIRMED, OUT_OF_TIME, Verdict, Verification, judge
-from registry.runs.workers import Workers, open_workers
+from registry.runs.workers import WorkerLost, Workers, open_workers
 from registry.store.database import Connection
 from registry.store.snapshots import records
 from registry.store.snapshots.records import ClassRecord
 
 DEFAULT_TIMEOUT = 60.0
+_PATIENCE = 5
+"""After this many lost records the rest are not tried, or a file could make us wait once for each row."""
 
 
 @dataclass(frozen=True)
@@ -93,11 +96,13 @@ class Auditor:
         total: int,
         extra_seconds: float = 0.0,
     ) -> Iterator[tuple[Item, Result | None]]:
+        """Each item with its result, or with None if it took too long."""
         timeout = self.options.timeout and self.options.timeout + extra_seconds
-        for done, pair in enumerate(guarded(task, batches, self.workers, timeout), start=1):
+        ended = chain.from_iterable(work_through(task, batches, self.workers, timeout, _PATIENCE))
+        for done, (item, result) in enumerate(ended, start=1):
             if not done % (1 + total // 1000):
                 self.options.progress(f"checking {kind}", done, total)
-            yield pair
+            yield item, None if isinstance(result, WorkerLost) else result
 
     def _stage(
         self, kind: str, check: Callable[[Any], Iterable[str]], batches: Iterable[list[Any]], total: int

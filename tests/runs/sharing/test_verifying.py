@@ -4,7 +4,7 @@ import time
 import pytest
 
 from registry import Learner, Registry
-from registry.runs.sharing import guarded
+from registry.runs import batches
 from registry.store.schema import metadata
 from tests.snapshots import QUICK, edit_transcript, forge, game_id, query, sample_snapshot
 
@@ -244,7 +244,7 @@ class Slow(Learner):
 
 
 def test_a_strangers_parameter_cannot_stall_a_replay(tmp_path, monkeypatch):
-    monkeypatch.setattr(guarded, "_START_SECONDS", 0)
+    monkeypatch.setattr(batches, "_GRACE_SECONDS", 0.5)
     reg = Registry(tmp_path / "r.db")
     reg.add_class("bit", [[0], [1]])
     reg.run(learners=Slow, adversaries="noisy")
