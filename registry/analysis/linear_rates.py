@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from registry.adversaries.linear.random_labels import NORM, planted_labels
+from registry.analysis.experiments import checked_horizons, play_or_raise
 from registry.classes import LinearClass, Sequence
 from registry.classes.families import at_least, build_family, find_family
 from registry.classes.linear import LINEAR_LOSSES
 from registry.errors import RegistryError, unknown
-from registry.games import Adversary, Contest, Entrant, Learner, Match, Outcome, play
+from registry.games import Adversary, Contest, Entrant, Learner, Match
 from registry.games.streams import stream
 from registry.learners import LEARNERS
 from registry.notes import note
@@ -53,7 +54,9 @@ def linear_rates(
     True
     """
     grow = grow or "horizon"
-    settings = _settings(loss, list(horizons or ()), grow, list(values or ()), adversary is not None)
+    settings = _settings(
+        loss, checked_horizons(horizons or ()), grow, list(values or ()), adversary is not None
+    )
     at_least(1, seeds=seeds)
     opponent = adversary_entrant(adversary or "recorded")
     if adversary and (loss not in (declared := opponent.build()).losses or declared.plays == "labelled"):
@@ -87,8 +90,6 @@ def _settings(
         raise unknown("quantity to grow", grow, GROWN)
     if grow == "norm" and (has_adversary or loss == "threshold"):
         raise RegistryError("Only a planted linear predictor has a norm. Grow the horizon or the scale.")
-    if any(horizon != int(horizon) or horizon < 1 for horizon in horizons):
-        raise RegistryError("A horizon is a whole number from 1.")
     if not all(0 < value < math.inf for value in values):
         raise RegistryError(f"Each value of the {grow} must be a positive number.")
     if grow == "horizon":
@@ -96,10 +97,10 @@ def _settings(
             raise RegistryError(
                 "Values are for the scale or the norm. Say which is to grow, or give horizons."
             )
-        return [{**_FIXED, "horizon": int(horizon)} for horizon in sorted(set(horizons)) or GROWN[grow]]
+        return [{**_FIXED, "horizon": horizon} for horizon in horizons or GROWN[grow]]
     if len(horizons) > 1:
         raise RegistryError(f"The {grow} grows at one horizon. Give only one.")
-    fixed = {**_FIXED, "horizon": int(horizons[0])} if horizons else _FIXED
+    fixed = {**_FIXED, "horizon": horizons[0]} if horizons else _FIXED
     return [{**fixed, grow: float(value)} for value in sorted(set(values)) or GROWN[grow]]
 
 
@@ -154,7 +155,7 @@ def _measured(matches: list[Match], random: bool) -> dict[str, Any]:
     games: list[tuple[float, float, float | None]] = []
     reason = None
     for match in matches:
-        outcome = _played(match)
+        outcome = play_or_raise(match)
         if outcome.score is None:
             games, reason = [], outcome.reason
             break
@@ -172,15 +173,3 @@ def _measured(matches: list[Match], random: bool) -> dict[str, Any]:
         "regret_bound": means["regret_bound"],
         "reason": reason,
     }
-
-
-def _played(match: Match) -> Outcome:
-    outcome, game = play(match), f"The game of {match.learner.spec} at T = {match.contest.horizon:,}"
-    if outcome.status == "failed":
-        raise RegistryError(f"{game} failed: {outcome.reason}")
-    for check in outcome.checks:
-        if check.violated:
-            raise RegistryError(
-                f"{game} broke {check.bound!r}: {check.measured:g} against {check.bound_value:g}."
-            )
-    return outcome

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from registry.adversaries.trees import cut
+from registry.analysis.experiments import checked_horizons, describe, play_or_raise
 from registry.analysis.growth import growth
 from registry.classes import ConceptClass, Sequence
 from registry.classes.families import build_family
-from registry.classes.limits import check_rounds
 from registry.errors import RegistryError, TooLarge, unknown
-from registry.games import Contest, Entrant, Learner, Match, play
+from registry.games import Contest, Entrant, Learner, Match
 from registry.games.players import SETTINGS
 from registry.measures import DEFAULT_BUDGET, Interval, measure
 from registry.measures.horizon.branching import horizon_branching
@@ -71,7 +71,7 @@ def rates(
     plan, entrants = growth(family, grow, parameters or {}), [_full_protocol(choice) for choice in learners]
     rows: list[dict[str, Any]] = []
     earlier: _Earlier = {}
-    for horizon in _checked(horizons or plan.horizons):
+    for horizon in checked_horizons(horizons or plan.horizons):
         given = plan.parameters(horizon)
         try:
             concepts = build_family(family, given)
@@ -101,15 +101,6 @@ def verdict(frame: pd.DataFrame) -> str:
     if rate not in _VERDICTS:
         return "These rows do not show the rate. Try horizons further apart, or a larger budget."
     return f"{span} is evidence of {_VERDICTS[rate]}. No finite range can prove it."
-
-
-def _checked(horizons: Iterable[int]) -> list[int]:
-    ordered = sorted(set(horizons))
-    for horizon in ordered:
-        if horizon != int(horizon) or horizon < 1:
-            raise RegistryError(f"A horizon is a whole number from 1, not {horizon}.")
-        check_rounds(horizon)
-    return [int(horizon) for horizon in ordered]
 
 
 def _full_protocol(choice: PlayerChoice) -> Entrant[Learner]:
@@ -192,17 +183,9 @@ def _measured(
         contest = Contest(concepts, adversary, setting, len(hardest), given, witnesses=witnesses)
         regrets = []
         for seed in range(1 if declared.deterministic else seeds):
-            outcome = play(Match(contest, learner, seed), budget)
-            game = f"{learner.spec} against {adversary.spec} at T = {len(hardest):,}"
-            if outcome.status == "failed":
-                raise RegistryError(f"The game of {game} failed: {outcome.reason}")
-            if broken := [check for check in outcome.checks if check.violated]:
-                raise RegistryError(
-                    f"The game of {game} broke {broken[0].bound!r}: "
-                    f"{broken[0].measured:g} against {broken[0].bound_value:g}."
-                )
+            outcome = play_or_raise(match := Match(contest, learner, seed), budget)
             if outcome.score is None:
-                warn(f"Skipped {game}. {outcome.reason}")
+                warn(f"Skipped {describe(match)}. {outcome.reason}")
                 break
             regrets.append(outcome.score.regret)
         else:

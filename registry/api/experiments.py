@@ -59,7 +59,7 @@ class ExperimentMethods(Base):
             found = linear_rates(family, loss, several(horizons), progress=self._progress, **options)
         if plot is not None:
             from registry.analysis.plots.linear_rates import plot_linear_rates
-            from registry.analysis.rates_plot import plot_rates
+            from registry.analysis.plots.rates import plot_rates
 
             style.save((plot_rates if loss is None else plot_linear_rates)(found), plot)
         return found

@@ -4,8 +4,8 @@ import pytest
 
 from registry import Learner, RegistryError
 from registry.analysis.growth import growth
+from registry.analysis.plots.rates import plot_rates
 from registry.analysis.rates import rates, verdict
-from registry.analysis.rates_plot import plot_rates
 from registry.classes.families import FAMILIES
 
 KINDS = {

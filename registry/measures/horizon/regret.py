@@ -43,7 +43,11 @@ def horizon_regret(
     return (upper, upper) if math.isclose(lower, upper, rel_tol=1e-12) else (lower, upper)
 
 
+def block_lengths(horizon: int, blocks: int) -> list[int]:
+    """The rounds of each block of the adversary `blocks`: as equal as possible, the longer first."""
+    return [horizon // blocks + (block < horizon % blocks) for block in range(blocks)]
+
+
 def _blocks(horizon: int, depth: int) -> float:
     """In a block of n fair coins, the majority beats n/2 by ceil(n/2) C(n, floor(n/2)) / 2^n in the mean."""
-    lengths = [horizon // depth + (block < horizon % depth) for block in range(depth)]
-    return math.fsum((n + 1) // 2 * math.comb(n, n // 2) / (1 << n) for n in lengths)
+    return math.fsum((n + 1) // 2 * math.comb(n, n // 2) / (1 << n) for n in block_lengths(horizon, depth))

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from registry.analysis.find_arithmetic import Span
-from registry.analysis.find_condition import Condition
+from registry.analysis.find.arithmetic import Span
+from registry.analysis.find.condition import Condition
 from registry.errors import RegistryError
 
 NAMES = ["branching", "littlestone"]

@@ -9,8 +9,8 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TypeVar
 
-from registry.analysis import find_arithmetic as exact
-from registry.analysis.find_arithmetic import Span, Truth
+from registry.analysis.find import arithmetic as exact
+from registry.analysis.find.arithmetic import Span, Truth
 from registry.errors import RegistryError, unknown
 
 Result = TypeVar("Result")

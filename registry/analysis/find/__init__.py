@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import pandas as pd
 
-from registry.analysis.find_arithmetic import Span
-from registry.analysis.find_condition import Condition, Values
+from registry.analysis.find.arithmetic import Span
+from registry.analysis.find.condition import Condition, Values
 from registry.measures import DIMENSIONS
 from registry.notes import count
 from registry.store import classes
