@@ -60,9 +60,13 @@ class Experts:
     def __init__(self, design: Floats, zones: Zones) -> None:
         points, places = np.unique(design, axis=0, return_inverse=True)
         self.zones = zones
-        self.places = {point.tobytes(): place for place, point in enumerate(points)}
+        self._places = {_key(point): place for place, point in enumerate(points)}
         self.is_grey, self.grey_set_of = np.unique(zones == 0, axis=0, return_inverse=True)
         self.grey_sets = [_grey_set(points, places[grey[places]]) for grey in self.is_grey]
+
+    def place(self, point: Floats) -> int:
+        """Where a point of the design stands among the distinct ones."""
+        return self._places[_key(point)]
 
     def weighted_votes(
         self, link: Link, edge: float, place: int, inside: Floats, log_weights: Floats
@@ -76,6 +80,10 @@ class Experts:
         """Each expert's, from each grey set's. `score` is the slab's edge times the label."""
         zones = self.zones[:, place]
         return np.where(zones == 0, inside[self.grey_set_of], link.log_likelihood(score * zones))
+
+
+def _key(point: Floats) -> bytes:
+    return (point + 0.0).tobytes()  # -0.0 equals 0.0, but has other bytes
 
 
 def _grey_set(points: Floats, places: NDArray[np.intp]) -> GreySet:
@@ -137,13 +145,13 @@ class Slab(IntegratingLearner):
             yield index, self.experts.grey_sets[index].whitened[place]
 
     def predict(self, instance: Floats) -> float:
-        place, inside = self.experts.places[instance.tobytes()], np.zeros((len(self.posteriors), 2))
+        place, inside = self.experts.place(instance), np.zeros((len(self.posteriors), 2))
         for index, point in self._grey_at(place):
             inside[index] = self.posteriors[index].votes(point)
         return self.experts.weighted_votes(self.link, self.edge, place, inside, self.log_weights)
 
     def update(self, instance: Floats, label: float) -> None:
-        place, inside = self.experts.places[instance.tobytes()], np.ones(len(self.posteriors))
+        place, inside = self.experts.place(instance), np.ones(len(self.posteriors))
         for index, point in self._grey_at(place):
             inside[index] = self.posteriors[index].update(label * point)
         self.log_weights += self.experts.log_likelihoods(self.link, label * self.edge, place, np.log(inside))

@@ -71,13 +71,13 @@ class SampledSlab(LinearLearner):
         return centres + deviations * _DEVIATIONS, pulls / deviations
 
     def predict(self, instance: Floats) -> float:
-        place = self.experts.places[instance.tobytes()]
+        place = self.experts.place(instance)
         scores, _ = self._scores(place)
         inside = np.column_stack([self.link.vote(scores) @ _NORMAL, self.link.vote(-scores) @ _NORMAL])
         return self.experts.weighted_votes(self.link, self.edge, place, inside, self.log_weights)
 
     def update(self, instance: Floats, label: float) -> None:
-        place = self.experts.places[instance.tobytes()]
+        place = self.experts.place(instance)
         scores, gains = self._scores(place)
         weights = (self.link.likelihood(label * scores) + TINY) * _NORMAL
         evidence = weights.sum(axis=1)

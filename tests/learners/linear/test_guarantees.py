@@ -83,6 +83,14 @@ def test_a_long_run_of_each_label(learner):
     assert replay(learner, np.ones((len(labels), 1)), labels).checks[0].holds
 
 
+@pytest.mark.parametrize("learner", ["logistic-slab", "hinge-slab"])
+def test_a_negative_zero_is_the_same_point_as_zero(learner):
+    concepts = LinearClass([[0.0, 1], [0.0, 1], [1, 2]], loss_of(learner))
+    signed = finished(concepts, learner, "contrarian", [[0.0, 1], [-0.0, 1], [1, 2]])
+    plain = finished(concepts, learner, "contrarian")
+    assert signed.transcript.losses == pytest.approx(plain.transcript.losses)
+
+
 def test_the_bound_of_vaw_can_be_an_equality():
     (check,) = finished(LinearClass(gaussian(1, 1) * 1e-3, "square"), "vaw", "contrarian").checks
     assert check.measured == pytest.approx(check.bound_value, abs=1e-12)
