@@ -9,6 +9,7 @@ from registry.adversaries.trees import shattered_tree
 from registry.classes import ConceptClass, Sequence
 from registry.games import Adversary, Arena, Bound, Record
 from registry.measures import Witness
+from registry.measures.horizon.regret import block_lengths
 
 
 @ADVERSARIES.add
@@ -31,7 +32,7 @@ class Blocks(Adversary):
         if not self.depth:
             self.labels = [int(concepts.table[0, 0])] * horizon
             return Sequence(self.name, np.zeros(horizon))
-        lengths = [horizon // self.depth + (block < horizon % self.depth) for block in range(self.depth)]
+        lengths = block_lengths(horizon, self.depth)
         self.labels = []
         for length in lengths:
             pair, coins = list(fork.branches), rng.integers(2, size=length).tolist()

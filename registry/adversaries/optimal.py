@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Mapping
 
 from registry.adversaries import ADVERSARIES
+from registry.adversaries.ties import first_largest
 from registry.games import TIE, Adversary, Arena, Bound, Record
 from registry.measures.playing.projection import Node, project
 
@@ -42,7 +43,6 @@ class Optimal(ForcesTheValue):
         if len(cells) == 1:
             return next(iter(cells))
         gains = {label: self.value(cell) - prediction.get(label, 0.0) for label, cell in cells.items()}
-        enough = max(gains.values()) - TIE
-        label = next(label for label, gain in gains.items() if gain >= enough)
+        label = first_largest(gains)
         self.node = cells[label]
         return label

@@ -15,3 +15,9 @@ def least_likely(labels: Collection[int], prediction: Mapping[int, float]) -> It
     chance = prediction.get
     least = 0.0 if len(prediction) < len(labels) else min(map(chance, labels, repeat(0.0)))
     return (label for label in labels if chance(label, 0.0) <= least + TIE)
+
+
+def first_largest(gains: Mapping[int, float]) -> int:
+    """The first label whose gain is within `TIE` of the largest."""
+    enough = max(gains.values()) - TIE
+    return next(label for label, gain in gains.items() if gain >= enough)

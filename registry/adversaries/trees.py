@@ -42,14 +42,12 @@ def _cut(projection: Projection, depth: int) -> Plan:
     rounds = set()
 
     def grow(node: Node, forks: int) -> Fork:
-        while forks:
-            deep = [(label, cell) for label, cell in node.cells.items() if cell.rank >= forks - 1]
-            if len(deep) > 1:
-                rounds.add(node.splits_at)
-                branches = {label: grow(cell, forks - 1) for label, cell in deep[:2]}
-                return Fork(projection.rows.item(node.start), projection.sequence[node.splits_at], branches)
-            node = deep[0][1]
-        return Fork(projection.rows.item(node.start), None, {})
+        if not forks:
+            return Fork(projection.rows.item(node.start), None, {})
+        node, cells = node.fork(forks)
+        rounds.add(node.splits_at)
+        branches = {label: grow(cell, forks - 1) for label, cell in cells}
+        return Fork(projection.rows.item(node.start), projection.sequence[node.splits_at], branches)
 
     tree = grow(projection.root, depth)
     return Plan(tree, depth, tuple(projection.sequence[now] for now in sorted(rounds)))

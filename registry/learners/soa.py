@@ -10,6 +10,7 @@ from registry.errors import TooLarge
 from registry.learners import LEARNERS
 from registry.learners.version_space import VersionSpaceLearner
 from registry.measures import OutOfTime
+from registry.measures.playing.littlestone_oracle import littlestone_oracle
 from registry.measures.playing.parts import Part, members, size
 
 
@@ -44,8 +45,6 @@ class _Littlestone:
     """L of the parts of one class. A part that ran out of time is not tried again by the next game."""
 
     def __init__(self, concepts: ConceptClass, budget: float) -> None:
-        from registry.measures.playing.littlestone_oracle import littlestone_oracle
-
         self._oracle, self._budget = littlestone_oracle(concepts), budget
         self._value = lru_cache(max(4, (1 << 22) // (len(concepts) + 64)))(self._search)
 

@@ -17,8 +17,8 @@ ENGINES = {"plain": math.inf, "compiled": 0, "switching": 25}
 @contextmanager
 def engine(name):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(effort, "COLD_ALLOWANCE", ENGINES[name])
-        patch.setattr(effort, "WARM_ALLOWANCE", ENGINES[name])
+        patch.setattr(effort, "COLD_STEPS", ENGINES[name])
+        patch.setattr(effort, "WARM_STEPS", ENGINES[name])
         yield
 
 

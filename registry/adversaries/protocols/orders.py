@@ -2,6 +2,7 @@ from collections.abc import Iterable, Mapping
 
 from registry.adversaries import ADVERSARIES
 from registry.adversaries.optimal import Optimal
+from registry.adversaries.ties import first_largest
 from registry.games import TIE, Adversary, Arena, Bound, Record
 from registry.measures.playing.parts import Part, as_part, members, parts_of, size
 from registry.measures.playing.protocol_values import self_directed_game
@@ -40,8 +41,7 @@ class SelfDirectedOptimal(Adversary):
         if len(cells) == 1:
             return next(iter(cells))
         gains = {label: self._ahead(cell) - prediction.get(label, 0.0) for label, cell in cells.items()}
-        enough = max(gains.values()) - TIE
-        label = next(label for label, gain in gains.items() if gain >= enough)
+        label = first_largest(gains)
         self.alive = cells[label]
         return label
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from registry.classes import ConceptClass
+from registry.measures.bitsets import bitset_of
 from registry.measures.search import DEFAULT_MEMORY, OutOfTime
 from registry.measures.shattering.columns import Columns
 from registry.measures.shattering.trees import Trees
@@ -32,7 +33,7 @@ class LittlestoneOracle:
         if len(rows) < 4:
             return int(len(rows) > 1)
         self._deadline = deadline
-        subset, depth = self._trees.columns.bitset(rows), 1
+        subset, depth = bitset_of(rows, len(self._concepts)), 1
         while self._trees.shatters(subset, depth + 1):
             depth += 1
         return depth

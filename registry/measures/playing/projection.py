@@ -36,6 +36,13 @@ class Node:
     def __len__(self) -> int:
         return self.stop - self.start
 
+    def fork(self, depth: int) -> tuple["Node", list[tuple[int, "Node"]]]:
+        """The root of a tree of mistakes of a depth from 1 to `rank`, and its two cells with their labels."""
+        node = self
+        while len(deep := [(y, cell) for y, cell in node.cells.items() if cell.rank >= depth - 1]) < 2:
+            node = deep[0][1]
+        return node, deep[:2]
+
     def __deepcopy__(self, memo: object) -> "Node":
         return self
 

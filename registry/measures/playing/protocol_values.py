@@ -12,12 +12,13 @@ import numpy as np
 
 from registry.classes import ConceptClass
 from registry.errors import TooLarge
+from registry.measures.bitsets import bitset_of
 from registry.measures.playing.projection import Node, Projection, project
 from registry.measures.search import OutOfTime
 from registry.measures.splitting.directing import SelfDirection
 from registry.measures.splitting.guessing import Guessing, Rows
 from registry.measures.splitting.ordering import Orders
-from registry.measures.splitting.splitter import Splitter, bitset
+from registry.measures.splitting.splitter import Splitter
 from registry.measures.unwinding import Call, unwind
 from registry.measures.values import rank
 
@@ -68,9 +69,7 @@ class _Solved:
         raise NotImplementedError
 
     def _bits(self, rows: Rows) -> int:
-        flags = np.zeros(len(self._splitter.table), dtype=bool)
-        flags[rows] = True
-        return bitset(flags)
+        return bitset_of(rows, len(self._splitter.table))
 
 
 class BanditGame(_Solved):

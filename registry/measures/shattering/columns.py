@@ -1,13 +1,13 @@
 """A class as the searches see it: its distinct partitions, with sets of concepts as bitsets."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from registry.classes import ConceptClass
 from registry.classes.arrays import Codes
+from registry.measures.bitsets import bitset_of
 
 Words = NDArray[np.uint64]
 Indices = NDArray[np.intp]
@@ -95,7 +95,7 @@ class Columns:
         labels = self.codes[column, members]
         members, sizes = members[labels.argsort()], np.unique(labels, return_counts=True)[1]
         large = zip(sizes.cumsum()[sizes >= least], sizes[sizes >= least], strict=True)
-        return (self.bitset(members[stop - size : stop]) for stop, size in large)
+        return (bitset_of(members[stop - size : stop], self.size) for stop, size in large)
 
     def agree(self, concepts: int, column: int) -> bool:
         """Whether a column gives the concepts of a set one label."""
@@ -120,11 +120,6 @@ class Columns:
 
     def members(self, concepts: int) -> Indices:
         return np.flatnonzero(np.unpackbits(self.as_words(concepts).view(np.uint8), bitorder="little"))
-
-    def bitset(self, members: NDArray[np.integer[Any]]) -> int:
-        flags = np.zeros(self.size, bool)
-        flags[members] = True
-        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
     def as_words(self, concepts: int) -> Words:
         return np.frombuffer(concepts.to_bytes(8 * self.words, "little"), np.uint64)

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from registry.measures.shattering.columns import Columns
 
-COLD_ALLOWANCE = 400_000
+COLD_STEPS = 400_000
 """The steps, of about a microsecond, after which it pays to spend a second on loading numba."""
-WARM_ALLOWANCE = 200
+WARM_STEPS = 200
 """The same once the kernel is loaded, when only its arrays have to be set up."""
 
 
 class Outgrown(Exception):
-    """The plain search has used its allowance. The kernel gives the same answer, so it can start afresh."""
+    """The plain search has used its steps. The kernel gives the same answer, so it can start afresh."""
 
 
 class Effort:
@@ -21,7 +21,7 @@ class Effort:
     def __init__(self, columns: Columns, kernel: str, tick: Callable[[], None]) -> None:
         loaded = f"registry.measures.kernels.{kernel}" in sys.modules
         self.tick = tick
-        self._left = WARM_ALLOWANCE if loaded else COLD_ALLOWANCE
+        self._left = WARM_STEPS if loaded else COLD_STEPS
         self._columns = columns
 
     def split(self, column: int, sets: int = 1) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from registry.measures.splitting.splitter import Splitter, bitset, members
+from registry.measures.bitsets import bitset, members
+from registry.measures.splitting.splitter import Splitter
 from registry.measures.unwinding import Call, unwind
 
 

@@ -1,13 +1,13 @@
 """Sets of concepts as Python integers, and their cells at each instance, however many labels it has."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from registry.classes import ConceptClass
 from registry.classes.arrays import Codes
+from registry.measures.bitsets import bitset, members
 from registry.measures.search import OutOfTime
 from registry.measures.shattering.columns import Columns
 
@@ -97,9 +97,6 @@ class Splitter:
         """Cells of this instance as (label, cell), labels ascending."""
         return sorted((self.label(cell, instance), cell) for cell in cells)
 
-    def with_label(self, concepts: int, instance: int, label: int) -> int:
-        return concepts & bitset(self.table[:, instance] == label)
-
     def parting(self, concepts: int) -> int:
         """An instance that splits a set of two concepts or more."""
         first, last = (concepts & -concepts).bit_length() - 1, concepts.bit_length() - 1
@@ -136,25 +133,3 @@ class Splitter:
         for group in large:
             self.meter.tick()
             yield sum(1 << row for row in group)
-
-
-def bitset(flags: NDArray[Any]) -> int:
-    """The set of the positions that are true.
-
-    >>> bin(bitset(np.array([True, False, True, True])))
-    '0b1101'
-    """
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
-
-
-def members(bits: int) -> Iterator[int]:
-    """The members of a set, ascending.
-
-    >>> list(members(0b1101))
-    [0, 2, 3]
-    """
-    digits = bin(bits)[:1:-1]
-    position = digits.find("1")
-    while position >= 0:
-        yield position
-        position = digits.find("1", position + 1)

@@ -16,9 +16,8 @@ def order_tree(concepts: ConceptClass, order: list[int]) -> Witness:
     def cut(node: Node, depth: int) -> Witness:
         if not depth:
             return {}
-        while len(deep := [(y, cell) for y, cell in node.cells.items() if cell.rank >= depth - 1]) < 2:
-            node = deep[0][1]
-        branches = [[label, cut(cell, depth - 1)] for label, cell in deep[:2]]
+        node, cells = node.fork(depth)
+        branches = [[label, cut(cell, depth - 1)] for label, cell in cells]
         return {"instance": order[node.splits_at], "branches": branches}
 
     root = Projection(concepts, tuple(order)).root
