@@ -16,6 +16,7 @@ from registry.classes.families import build_family
 from registry.errors import RegistryError, TooLarge, unknown
 from registry.games import Contest, Entrant, Learner, Match
 from registry.games.players import SETTINGS
+from registry.learners import LEARNERS
 from registry.measures import DEFAULT_BUDGET, Interval, measure
 from registry.measures.horizon.branching import horizon_branching
 from registry.measures.horizon.regret import horizon_regret
@@ -59,7 +60,8 @@ def rates(
 
     `measured:SPEC` is a learner's loss against its worst concept on the hardest sequence. When agnostic it
     is the larger of its regret against `contrarian` and its mean regret against `blocks` over the seeds,
-    with the standard error in `error:SPEC`. `budget` is in seconds, for each search.
+    with the standard error in `error:SPEC`. For a learner that draws from its `rng`, each is a mean over the
+    seeds. `budget` is in seconds, for each search.
 
     >>> rates("thresholds", [3, 7, 15])[["horizon", "minimax_lower", "minimax_upper", "rate"]].values.tolist()
     [[3, 2, 2, 'logarithmic'], [7, 3, 3, 'logarithmic'], [15, 4, 4, 'logarithmic']]
@@ -175,21 +177,23 @@ def _measured(
     budget: float,
 ) -> tuple[float, float]:
     """The largest mean regret over the setting's adversaries, with its standard error."""
+    # A built-in learner gives its distribution and never draws. Anyone else's play may depend on the seed.
+    draws = not (learner.build().deterministic or learner.origin is LEARNERS.built_in.get(learner.name))
     results = []
     for adversary in map(adversary_entrant, _ADVERSARIES[setting]):
         declared = adversary.build()
         given = hardest if declared.plays == "given" else None
         witnesses = dict.fromkeys(declared.witnesses, level.witness)
         contest = Contest(concepts, adversary, setting, len(hardest), given, witnesses=witnesses)
-        regrets = []
-        for seed in range(1 if declared.deterministic else seeds):
+        regrets, random = [], draws or not declared.deterministic
+        for seed in range(seeds if random else 1):
             outcome = play_or_raise(match := Match(contest, learner, seed), budget)
             if outcome.score is None:
                 warn(f"Skipped {describe(match)}. {outcome.reason}")
                 break
             regrets.append(outcome.score.regret)
         else:
-            spread = stdev(regrets) if len(regrets) > 1 else 0.0 if declared.deterministic else math.nan
+            spread = stdev(regrets) if len(regrets) > 1 else math.nan if random else 0.0
             results.append((fmean(regrets), spread / math.sqrt(len(regrets))))
     return max(results, default=(math.nan, math.nan))
 
@@ -206,6 +210,8 @@ def _rate(rows: list[dict[str, Any]], setting: str) -> str:
     if span and 2 * (last["level_lower"] - first["level_upper"]) >= span:
         return "linear"
     if not span or last["level_upper"] > first["level_lower"]:
+        return "undecided"
+    if first["level_upper"] > first["horizon"]:  # until T reaches D, every round is lost whatever the rate
         return "undecided"
     if setting == "agnostic":
         return "undecided" if not far else "square-root" if last["level_lower"] else "constant"

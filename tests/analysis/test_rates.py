@@ -6,7 +6,9 @@ from registry import Learner, RegistryError
 from registry.analysis.growth import growth
 from registry.analysis.plots.rates import plot_rates
 from registry.analysis.rates import rates, verdict
-from registry.classes.families import FAMILIES
+from registry.classes.families import FAMILIES, build_family
+from tests.finite_players import LEARNER_SPECS
+from tests.play import finished
 
 KINDS = {
     "constant": ["singletons", "subsets", "constants", "cantor", "node-tree", "random"],
@@ -47,6 +49,38 @@ def test_too_short_a_range_decides_nothing(horizons):
 
 def test_a_fixed_class_is_of_the_constant_kind():
     assert rates("cube:n=2", [2, 4, 8])["rate"][0] == "constant"
+
+
+@pytest.mark.parametrize("setting", ["realizable", "agnostic"])
+@pytest.mark.parametrize(("family", "horizons"), [("cube:n=8", [2, 4, 8]), ("cube:n=3", [2, 8])])
+def test_growth_below_the_horizon_d_is_evidence_of_no_rate(family, horizons, setting):
+    assert rates(family, horizons, setting=setting)["rate"][0] == "undecided"
+
+
+class Gambler(Learner):
+    """Names one label throughout, chosen by a coin."""
+
+    def start(self, concepts, sequence, rng):
+        self.label = int(rng.integers(2))
+
+    def predict(self, instance):
+        return self.label
+
+
+def test_a_learner_that_draws_is_averaged_over_the_seeds():
+    """On the one concept it errs in all four rounds or in none."""
+    options = {"parameters": {"n": 1, "labels": 1}, "learners": [Gambler], "seeds": 100}
+    assert rates("constants", [4], **options)["measured:Gambler"][0] == pytest.approx(2, abs=1)
+    [row] = rates("constants", [4], setting="agnostic", **options).to_dict("records")
+    assert row["measured:Gambler"] == pytest.approx(2, abs=1)
+    assert row["error:Gambler"] == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize("learner", LEARNER_SPECS)
+def test_one_seed_is_enough_for_a_built_in_learner(learner):
+    concepts = build_family("intervals:n=5")
+    losses = [finished(concepts, learner, "contrarian", seed=seed).transcript.losses for seed in range(5)]
+    assert losses == losses[:1] * 5
 
 
 def test_regret_is_set_against_the_square_root():
@@ -92,6 +126,7 @@ class Boastful(Learner):
     ("options", "message"),
     [
         ({"horizons": [0, 4]}, "whole number from 1"),
+        ({"horizons": [math.inf]}, "whole number from 1"),
         ({"grow": "m"}, "no parameter"),
         ({"grow": "n", "parameters": {"n": 3}}, "cannot both"),
         ({"setting": "noisy"}, "no setting"),
