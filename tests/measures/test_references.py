@@ -48,3 +48,12 @@ def test_an_open_interval_claims_no_more_than_any_value_in_it(horizon, ends):
     assert wide.ld_bound >= exact.ld_bound
     assert wide.mistake_lower <= exact.mistake_lower
     assert wide.regret_lower <= exact.regret_lower
+
+
+def test_an_open_b_gives_each_bound_its_own_end():
+    found = at(64, (1, 1), (2, 5))
+    assert (found.mistake_lower, found.mistake_bound, found.b_bound, found.exact) == (1, 5, 5, False)
+
+
+def test_an_open_n_gives_its_upper_end():
+    assert at(8, (2, 2), (3, 3), natarajan=(1, 2)).natarajan_bound == pytest.approx(2 * math.log2(72))

@@ -258,6 +258,34 @@ def test_a_witness_of_a_richer_class_is_refused(name):
         DIMENSIONS[name]().check(ConceptClass(["00", "11", "22"]), witness)
 
 
+def fork(instance, labels):
+    return {"instance": instance, "branches": [[label, {}] for label in labels]}
+
+
+@pytest.mark.parametrize(
+    ("name", "witness", "fault"),
+    [
+        ("ds", {"instances": [0, 1], "patterns": [[0, 0], [0, 1], [1, 1], [1, 2]]}, "lacks a neighbour"),
+        ("ds", {"instances": [0], "patterns": [[0], [0]]}, "lacks a neighbour"),
+        ("ds", {"instances": [0], "patterns": [[0], [2]]}, "not in the class"),
+        ("ds", {"instances": [0], "patterns": []}, "at least 2"),
+        ("natarajan", {"instances": [0], "f": [0], "g": [0]}, "must differ"),
+        ("natarajan", {"instances": [0, 1], "f": [0, 0], "g": [1, 1]}, "mixture"),
+        ("natarajan_threshold", {"instances": [0, 1], "f": [0, 1], "g": [1, 1]}, "must differ"),
+        ("natarajan_threshold", {"instances": [0, 1], "f": [1, 1], "g": [0, 0]}, "not in the class"),
+        ("graph", {"instances": [0, 1], "f": [0, 0]}, "some subset"),
+        ("list_littlestone_2", fork(1, [0, 0, 2]), "three labels"),
+        ("list_littlestone_2", fork(1, [0, 2, 2]), "three labels"),
+        ("list_littlestone_2", fork(0, [0, 1, 2]), "no concept"),
+        ("sequential_graph", {**fork(0, [0, 1]), "label": 2}, "no concept"),
+        ("randomized_littlestone", [0, 0, None], "all agree"),
+    ],
+)
+def test_a_witness_that_fails_one_condition_is_refused(name, witness, fault):
+    with pytest.raises(BadWitness, match=fault):
+        DIMENSIONS[name]().check(ConceptClass(["00", "01", "11", "12"]), witness)
+
+
 @pytest.mark.parametrize(
     ("name", "witness"),
     [("self_directed", [None]), ("self_directed", [0]), ("best_order", [0]), ("best_order", [0, 0])],
