@@ -32,3 +32,8 @@ def test_a_dimension_of_a_later_release_is_left_alone():
 def test_a_contradiction_is_an_error_with_a_remedy():
     with pytest.raises(RegistryError, match=r"contradicts .*--force"):
         narrow(CUBE, {"branching": Interval(5, 5), "littlestone": Interval(4, 4)})
+
+
+def test_the_longest_chain_that_b_allows_is_attained_by_thresholds():
+    known = {"branching": Interval(2, 2), "natarajan_threshold": Interval(0, 9)}
+    assert narrow(build_family("thresholds:n=6"), known)["natarajan_threshold"].upper == 6

@@ -1,3 +1,4 @@
+import math
 from itertools import product
 
 import pytest
@@ -35,3 +36,14 @@ def test_on_a_cube_the_lower_end_is_the_value_of_equal_blocks():
     lower, upper = horizon_regret(concepts, 14, Interval(2, 2), (0,) * 14)
     assert lower == pytest.approx(minimax_regret(concepts, (0,) * 7 + (1,) * 7))
     assert lower < upper
+
+
+def test_the_upper_end_on_a_small_class_is_the_guarantee_of_hedge():
+    upper = horizon_regret(build_family("thresholds:n=7"), 32, Interval(1, 1), (3,) * 32)[1]
+    assert upper == pytest.approx(math.sqrt(32 * math.log(8) / 2))
+
+
+def test_an_open_d_proves_only_what_its_lower_end_does():
+    concepts, hard = build_family("thresholds:n=7"), (3,) * 32
+    lower = horizon_regret(concepts, 32, Interval(1, 3), hard)[0]
+    assert lower == pytest.approx(minimax_regret(concepts, hard))
