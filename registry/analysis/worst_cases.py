@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from registry.filters import Filters
-from registry.store import results
+from registry.store.contests import contest_details
 from registry.store.database import Database
 from registry.store.numbers import game_numbers
 
@@ -26,7 +26,7 @@ class Measurements:
     def read(cls, database: Database, filters: Filters) -> "Measurements":
         with database.reading() as connection:
             games, specs = game_numbers(connection, filters)
-            contests = results.contest_details(connection, filters)
+            contests = contest_details(connection, filters)
         rows = contests.index.get_indexer(pd.Index(games["contest_id"]))
         reference = games["regret_bound"].fillna(pd.Series(contests["regret_bound"].to_numpy()[rows]))
         realizable = (contests["setting"] == "realizable").to_numpy(dtype=bool)[rows]

@@ -18,6 +18,7 @@ from registry.games import Entrant
 from registry.runs.entrants import adversary_entrant, learner_entrant
 from registry.runs.expectations import judge
 from registry.store import games, queries, results
+from registry.store.game_rows import game_results
 
 
 class ResultMethods(Base):
@@ -26,7 +27,7 @@ class ResultMethods(Base):
     ) -> pd.DataFrame:
         """The view `game_results`, or `all_game_results`."""
         with self._database.reading() as connection:
-            return results.game_results(connection, stored_filters(classes, selection), all_versions)
+            return game_results(connection, stored_filters(classes, selection), all_versions)
 
     def game(self, game_id: int) -> pd.DataFrame:
         """One game's row of `all_game_results`."""

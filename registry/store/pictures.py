@@ -8,8 +8,8 @@ from sqlalchemy import Connection, func, select
 from registry.classes import AnyClass
 from registry.filters import Filters
 from registry.store import codec, sequences
+from registry.store.frames import frame
 from registry.store.games import StoredGame
-from registry.store.results import frame
 from registry.store.schema import class_names, contests, games, players
 from registry.store.selection import conditions
 from registry.store.statements import among

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from registry.measures import DIMENSIONS
-from registry.store.results import frame
+from registry.store.frames import frame
 from registry.store.schema import class_names, classes, dimensions
 from registry.store.statements import among
 

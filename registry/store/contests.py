@@ -1,0 +1,64 @@
+"""What the games of a contest have in common, read once for all of them."""
+
+import numpy as np
+import pandas as pd
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from registry.filters import Filters
+from registry.store.frames import Columns, columns, rows_at, rows_with
+from registry.store.schema import class_names, class_references, classes, contests, dimensions, players
+from registry.store.selection import contest_conditions
+from registry.store.statements import among
+
+_OWN = "id", "class_id", "adversary_id", "setting", "protocol", "horizon", "sequence_name", "sequence_id"
+
+
+def contest_details(connection: Connection, filters: Filters) -> pd.DataFrame:
+    """The selected contests, indexed by id."""
+    return pd.DataFrame(contest_columns(connection, filters), copy=False).set_index("id")
+
+
+def contest_columns(connection: Connection, filters: Filters, all_versions: bool = False) -> Columns:
+    """The selected contests, each with its class, its adversary and the references at its horizon."""
+    selected = select(*contests.c[_OWN]).where(*contest_conditions(connection, filters, all_versions))
+    own = columns(connection, selected)
+    of_classes = select(
+        classes.c.id,
+        oldest_name(classes.c.id),
+        classes.c.hash.label("class_hash"),
+        classes.c.loss,
+        *map(_exact_value, ("level_littlestone", "branching", "littlestone")),
+    ).where(among(classes.c.id, set(own["class_id"])))
+    return {
+        **own,
+        **rows_with(columns(connection, of_classes), own["class_id"]),
+        **rows_with(player_columns(connection, "adversary"), own["adversary_id"]),
+        **_references(connection, own),
+    }
+
+
+def _references(connection: Connection, of: Columns) -> Columns:
+    """They bound the usual protocol only."""
+    query = select(class_references).where(among(class_references.c.class_id, set(of["class_id"])))
+    stored = columns(connection, query)
+    keys = pd.MultiIndex.from_arrays([stored.pop("class_id"), stored.pop("horizon")])
+    places = keys.get_indexer(pd.MultiIndex.from_arrays([of["class_id"], of["horizon"]]))
+    return rows_at(stored, np.where(of["protocol"] == "full", places, -1))
+
+
+def player_columns(connection: Connection, role: str) -> Columns:
+    """`id`, `<role>`, `<role>_version` and `<role>_is_current`."""
+    names = players.c.spec.label(role), players.c.version.label(f"{role}_version")
+    query = select(players.c.id, *names, players.c.is_current.label(f"{role}_is_current"))
+    return columns(connection, query.where(players.c.role == role))
+
+
+def oldest_name(class_id: ColumnElement[int]) -> ColumnElement[str]:
+    named = select(class_names.c.name).where(class_names.c.class_id == class_id)
+    return named.order_by(class_names.c.id).limit(1).scalar_subquery().label("class_name")
+
+
+def _exact_value(name: str) -> ColumnElement[float]:
+    exact = dimensions.c.lower_fraction == dimensions.c.upper_fraction
+    own = (dimensions.c.class_id == classes.c.id) & (dimensions.c.dimension == name)
+    return select(func.min(dimensions.c.lower_bound)).where(own, exact).scalar_subquery().label(name)

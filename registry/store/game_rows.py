@@ -1,0 +1,51 @@
+"""The rows of the views `game_results` and `all_game_results`, joined here and not in SQL.
+
+The driver's cost is by the cell, and half of a row repeats its contest and learner. A test keeps the
+result equal to the views.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sqlalchemy import Connection, Select, func, literal_column, select, table
+
+from registry.filters import Filters
+from registry.store.contests import contest_columns, player_columns
+from registry.store.frames import columns, frame, rows_with
+from registry.store.schema import NO_SEED, contests, games, sequences
+from registry.store.selection import conditions
+
+_OWN = (
+    *("contest_id", "learner_id", "status", "reason", "mistakes", "learner_loss", "best_loss", "regret"),
+    *("sequence_branching", "minimax", "regret_bound", "violations", "seconds"),
+)
+
+
+def game_results(connection: Connection, filters: Filters, all_versions: bool = False) -> pd.DataFrame:
+    view = table("all_game_results" if all_versions else "game_results")
+    no_rows: Select[Any] = select(literal_column("*")).select_from(view).limit(0)
+    query = (
+        select(
+            games.c.id.label("game_id"),
+            func.coalesce(sequences.c.name, contests.c.sequence_name).label("sequence_name"),
+            func.nullif(games.c.seed, NO_SEED).label("seed"),
+            *games.c[_OWN],
+        )
+        .select_from(games.join(contests).outerjoin(sequences, sequences.c.id == games.c.sequence_id))
+        .where(*conditions(connection, filters, all_versions))
+    )
+    own = columns(connection, query.order_by(games.c.id))
+    if not len(own["game_id"]):
+        return frame(connection, no_rows)
+    contest = rows_with(contest_columns(connection, filters, all_versions), own["contest_id"])
+    learner = rows_with(player_columns(connection, "learner"), own["learner_id"])
+    joined = contest | learner | own
+    joined["regret_bound"] = np.where(
+        np.isnan(own["regret_bound"]), contest["regret_bound"], own["regret_bound"]
+    )
+    joined["is_current"] = pd.array(
+        learner["learner_is_current"] & contest["adversary_is_current"], "boolean"
+    )
+    with connection.execute(no_rows) as result:
+        return pd.DataFrame({name: joined[name] for name in result.keys()}, copy=False)  # noqa: SIM118
