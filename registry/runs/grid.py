@@ -89,7 +89,7 @@ class Grid:
         matches = [
             match for contest, seat in contests.values() for match in self.against(contest, seat.declares)
         ]
-        self._explain_absences(matches)
+        self._explain_absences(matches, {seat.entrant for _, seat in contests.values()})
         return matches
 
     def against(self, contest: Contest, adversary: Adversary) -> Iterator[Match]:
@@ -151,9 +151,17 @@ class Grid:
             elif name == "hardest" and finite:
                 yield Sequence(name, np.array(material.witness("branching") or concepts.domain))
 
-    def _explain_absences(self, matches: list[Match]) -> None:
+    def _explain_absences(self, matches: list[Match], ready: set[Entrant[Adversary]]) -> None:
+        """`ready` are the adversaries that have a contest, with or without a learner to meet there."""
         playing = {match.learner for match in matches} | {match.contest.adversary for match in matches}
-        absent = [_requirements(seat) for seat in self._named if seat.entrant not in playing]
+        unmet = set() if self.filters.learners else ready
+        absent = [
+            f"No learner declares the games that {seat.entrant.spec} plays here; name one with --learner."
+            if seat.entrant in unmet
+            else _requirements(seat)
+            for seat in self._named
+            if seat.entrant not in playing
+        ]
         if not matches:
             raise RegistryError(" ".join(["No game fits these classes, players and sequences.", *absent[:2]]))
         for requirements in absent:

@@ -164,7 +164,7 @@ def _play_and_store(
                 elif outcome.status == "skipped":
                     reasons["skipped"][str(outcome.reason)] += 1
                 else:
-                    reasons["failed"][f"{match.learner.spec}: {outcome.reason}"] += 1
+                    reasons["failed"][_naming(match.learner.spec, str(outcome.reason))] += 1
             finished += len(played)
             options.progress("games", finished, len(matches))
             # A game in this process blocks the next commit for as long as it lasts, so commit before it.
@@ -180,6 +180,10 @@ def _play_and_store(
             tell(f"{count(times, 'game')} {status}: {reason}")
         if len(reasons[status]) > _REASONS_SHOWN:
             tell(f"More games {status} for other reasons: see the column `reason` of the view game_results.")
+
+
+def _naming(learner: str, reason: str) -> str:
+    return reason if reason.startswith(f"{learner} ") else f"{learner}: {reason}"
 
 
 def _short_in_expectation(database: Database, matches: list[Match]) -> int:

@@ -208,3 +208,12 @@ def test_dims_confirms_a_stored_witness(reg, location):
     with pytest.raises(RegistryError, match="does not prove"):
         reg.measure(only="branching")
     assert reg.measure(only="branching", force=True)["lower_bound"].tolist() == [3]
+
+
+def test_an_adversary_that_no_learner_declares_is_told_apart_from_one_that_does_not_apply(reg):
+    reg.add_class("line", [[0.0], [1.0], [2.0]], loss="threshold")
+    with pytest.raises(RegistryError, match="No learner declares the games that contrarian plays"):
+        reg.run("line", adversaries="contrarian")
+    with pytest.raises(RegistryError, match="greedy declares the losses zero-one"):
+        reg.run("line", adversaries="greedy")
+    assert reg.run("line", learners="threshold-halving", adversaries="contrarian").played == 1
