@@ -1,4 +1,3 @@
-import time
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -9,7 +8,7 @@ from registry.classes import ConceptClass
 from registry.errors import TooLarge
 from registry.learners import LEARNERS
 from registry.learners.version_space import VersionSpaceLearner
-from registry.measures import OutOfTime
+from registry.measures import OutOfTime, clock
 from registry.measures.playing.littlestone_oracle import littlestone_oracle
 from registry.measures.playing.parts import Part, members, size
 
@@ -59,7 +58,7 @@ class _Littlestone:
 
     def _search(self, part: Part) -> int | None:
         try:
-            return self._oracle.value(members(part).astype(np.intp), time.monotonic() + self._budget)
+            return self._oracle.value(members(part).astype(np.intp), clock.now() + self._budget)
         except OutOfTime:
             return None
 

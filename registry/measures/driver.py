@@ -1,6 +1,5 @@
 """Running searches: in a helpful order, within a budget, and with every witness checked."""
 
-import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -9,6 +8,7 @@ from typing import Any
 
 from registry.classes import ConceptClass
 from registry.errors import RegistryError
+from registry.measures import clock
 from registry.measures.dimension import DIMENSIONS, Dimension
 from registry.measures.interval import Interval
 from registry.measures.relations import narrow
@@ -68,7 +68,7 @@ def measure(
     for dimension in _in_order(names):
         if not dimension.applies(concepts) or not needs_search(dimension.name, known or {}, budget):
             continue
-        started = time.monotonic()
+        started = clock.now()
         intervals.setdefault(dimension.name, Interval(0, dimension.ceiling(concepts)))
         intervals = narrow(concepts, intervals)
         before = intervals[dimension.name]
@@ -82,7 +82,7 @@ def measure(
             interrupt = error
         intervals[dimension.name] = replace(
             _conclude(dimension, concepts, before, search),
-            seconds=before.seconds + time.monotonic() - started,
+            seconds=before.seconds + clock.now() - started,
             budget=before.budget if interrupt else max(before.budget, budget),
         )
         intervals = _with_witnesses(concepts, narrow(concepts, intervals))

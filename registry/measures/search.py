@@ -1,9 +1,9 @@
 """The state of one search: the ends reached so far, and the time left."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from registry.measures import clock
 from registry.measures.interval import Interval, Value, Witness, as_value
 
 DEFAULT_MEMORY = 2 * 10**9
@@ -20,7 +20,7 @@ class Search:
     lower: Value
     upper: Value
     deadline: float
-    """On the clock of `time.monotonic`."""
+    """On `clock.now`."""
     witness: Witness = None
     lower_origin: str = "size"
     upper_origin: str = "size"
@@ -34,7 +34,7 @@ class Search:
         return self.lower < self.upper
 
     def tick(self) -> None:
-        if time.monotonic() > self.deadline:
+        if clock.now() > self.deadline:
             raise OutOfTime
 
     def at_least(self, value: Value, witness: Witness = None) -> None:

@@ -5,7 +5,6 @@ which of the 2^n rows it holds, and a set of concepts is the part of it in a sub
 value -1. The cost is 3^n steps a class for D and L, and n! 2^n for B.
 """
 
-import time
 from collections.abc import Callable
 from functools import cache
 from itertools import combinations, permutations
@@ -13,6 +12,7 @@ from itertools import combinations, permutations
 import numpy as np
 from numpy.typing import NDArray
 
+from registry.measures import clock
 from registry.measures.interval import Interval, Witness
 
 CORE = ("level_littlestone", "branching", "littlestone")
@@ -41,9 +41,9 @@ def measure_together(members: NDArray[np.bool_]) -> list[dict[str, Interval]]:
 
 
 def _intervals(search: Callable[[Values], Found], cube: Values) -> list[Interval]:
-    started = time.monotonic()
+    started = clock.now()
     values, keys, witness = search(cube)
-    seconds = (time.monotonic() - started) / len(values)
+    seconds = (clock.now() - started) / len(values)
 
     @cache
     def interval(value: int, *key: int) -> Interval:

@@ -1,6 +1,5 @@
 """The level-constrained Littlestone dimension, D."""
 
-import time
 from collections.abc import Iterator, Mapping
 from functools import cache
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from registry.classes import ConceptClass
 from registry.classes.arrays import distinct_rows
+from registry.measures import clock
 from registry.measures.dimension import DIMENSIONS, BadWitness, Dimension
 from registry.measures.interval import Interval, Witness
 from registry.measures.search import Search
@@ -38,7 +38,7 @@ class LevelLittlestone(Dimension):
         search.at_least(0, [])
         if (twin := search.known.get(self.twin)) and twin.witness:
             search.at_least(len(twin.witness), twin.witness)
-            if not search.open or twin.budget >= search.deadline - time.monotonic():
+            if not search.open or twin.budget >= search.deadline - clock.now():
                 return  # the same search has had this much time already
 
         @cache

@@ -1,12 +1,12 @@
 """The most mistakes that a sequence of T rounds can force: B, with the length of the sequence limited."""
 
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from registry.classes import ConceptClass
+from registry.measures import clock
 from registry.measures.interval import Interval
 from registry.measures.playing.littlestone_oracle import littlestone_oracle
 from registry.measures.playing.parts import Part, members, parts_of, size
@@ -51,7 +51,7 @@ def horizon_branching(
     """
     level = int(known["level_littlestone"].upper)
     upper = min(known["branching"].upper, _halvings(horizon, level))
-    search = Search(0, upper, time.monotonic() + budget, [0])
+    search = Search(0, upper, clock.now() + budget, [0])
     for start in starts:
         if start := start[:horizon]:
             search.at_least(project(concepts, start).root.rank, list(start))

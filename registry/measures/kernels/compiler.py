@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 from numba import njit, types
 from numba.extending import intrinsic
 
+from registry.measures import clock
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PAUSED, NONE = -2, -1
@@ -40,7 +42,8 @@ def load(function: Callable[..., Any], *arguments: Any) -> None:
 
     sys.unraisablehook = keep
     try:
-        function(*arguments)
+        with clock.stopped():
+            function(*arguments)
     finally:
         sys.unraisablehook = usual
         if dropped:

@@ -1,8 +1,7 @@
 """The work that one exact computation in a game may do before the game is skipped."""
 
-import time
-
 from registry.errors import TooLarge
+from registry.measures import clock
 
 STEPS_PER_SECOND = 400_000
 """A step is about a microsecond, so the count runs out well before the clock on any ordinary machine."""
@@ -21,14 +20,14 @@ class Allowance:
 
     def __init__(self, budget: float, cause: str, remedy: str) -> None:
         self._steps = budget * STEPS_PER_SECOND
-        self._seconds, self._deadline = budget, time.monotonic() + budget
+        self._seconds, self._deadline = budget, clock.now() + budget
         self._budget, self._cause, self._remedy = budget, cause, remedy
 
     def __enter__(self) -> None:
-        self._deadline = time.monotonic() + self._seconds
+        self._deadline = clock.now() + self._seconds
 
     def __exit__(self, error: object, *details: object) -> None:
-        self._seconds = self._deadline - time.monotonic()
+        self._seconds = self._deadline - clock.now()
         if self._seconds < 0 and error is None:
             raise self._refusal()
 
@@ -39,7 +38,7 @@ class Allowance:
 
     def spend(self, steps: float) -> None:
         self._steps -= steps
-        if self._steps < 0 or time.monotonic() > self._deadline:
+        if self._steps < 0 or clock.now() > self._deadline:
             raise self._refusal()
 
     def _refusal(self) -> TooLarge:

@@ -1,7 +1,6 @@
 """The Littlestone dimension of any subset of a class, for players that ask round after round."""
 
 import math
-import time
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from registry.classes import ConceptClass
+from registry.measures import clock
 from registry.measures.bitsets import bitset_of
 from registry.measures.search import DEFAULT_MEMORY, OutOfTime
 from registry.measures.shattering.columns import Columns
@@ -29,7 +29,7 @@ class LittlestoneOracle:
         self._deadline = math.inf
 
     def value(self, rows: NDArray[np.integer[Any]], deadline: float = math.inf) -> int:
-        """L of these distinct rows; `OutOfTime` if the search passes `deadline` on `time.monotonic`."""
+        """L of these distinct rows; `OutOfTime` if the search passes `deadline` on `clock.now`."""
         if len(rows) < 4:
             return int(len(rows) > 1)
         self._deadline = deadline
@@ -43,7 +43,7 @@ class LittlestoneOracle:
         return Trees(Columns(self._concepts, self._tick), self._tick, DEFAULT_MEMORY // _CLASSES_KEPT)
 
     def _tick(self) -> None:
-        if time.monotonic() > self._deadline:
+        if clock.now() > self._deadline:
             raise OutOfTime
 
     def __deepcopy__(self, memo: object) -> "LittlestoneOracle":

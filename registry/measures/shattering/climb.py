@@ -1,10 +1,10 @@
 """From "is it at least d?" to an interval."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from registry.classes import ConceptClass
+from registry.measures import clock
 from registry.measures.interval import Witness
 from registry.measures.search import OutOfTime, Search
 
@@ -40,7 +40,7 @@ def climb(search: Search, find: Find, from_above: bool = False) -> None:
             search.at_least(value, witness)
             search.witness, unfound = witness, value + 1
 
-    tenth = (search.deadline - time.monotonic()) / 10
+    tenth = (search.deadline - clock.now()) / 10
     for descending, seconds in [(True, min(tenth, _MOMENT))] * from_above + [(False, tenth), (True, tenth)]:
         with _at_most(search, seconds):
             while unfound < search.upper:  # a last question is not worth breaking off
@@ -52,7 +52,7 @@ def climb(search: Search, find: Find, from_above: bool = False) -> None:
 @contextmanager
 def _at_most(search: Search, seconds: float) -> Iterator[None]:
     deadline = search.deadline
-    search.deadline = min(deadline, time.monotonic() + seconds)
+    search.deadline = min(deadline, clock.now() + seconds)
     try:
         with suppress(OutOfTime):
             yield

@@ -1,9 +1,9 @@
 """With two labels at each instance, most dimensions equal one that has a faster search."""
 
-import time
 from collections.abc import Callable
 
 from registry.classes import ConceptClass
+from registry.measures import clock
 from registry.measures.dimension import DIMENSIONS
 from registry.measures.interval import Witness
 from registry.measures.search import Search
@@ -20,7 +20,7 @@ def borrow(name: str, concepts: ConceptClass, search: Search, convert: Callable[
     searched = False
     if known and known.witness is not None:
         inner.at_least(equal.check(concepts, known.witness), known.witness)
-        searched = not inner.open or known.budget >= search.deadline - time.monotonic()
+        searched = not inner.open or known.budget >= search.deadline - clock.now()
     try:
         if not searched:
             equal.search(concepts, inner)
