@@ -1,4 +1,4 @@
-"""From a learner of sequences to a predictor for new points, and the risk of that predictor.
+"""From a learner of sequences to a predictor for new points.
 
 Given n labelled points and a query, the learner is told the multiset of all n + 1. Its predictions at the
 query after 0, 1, ..., n labels are averaged. On independent draws the query is exchangeable with each
@@ -6,28 +6,20 @@ training point, so a bound B on the total loss over T = n + 1 rounds bounds the 
 """
 
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from registry.adversaries.linear.random_labels import NORM, planted_labels
-from registry.classes import LinearClass, Sequence
+from registry.classes import LinearClass
 from registry.classes.arrays import Floats
-from registry.classes.families import at_least, build_family
-from registry.classes.limits import check_rounds
 from registry.errors import RegistryError, unknown
 from registry.games import Entrant, Learner, Rules
 from registry.games.losses import BadMove
 from registry.games.losses.linear import LinearView, linear_loss
 from registry.games.losses.logistic import Probability, log_odds
 from registry.games.streams import stream
-from registry.learners.linear.base import LinearLearner
 from registry.measures.linear.bases import norms
 from registry.runs.entrants import PlayerChoice, learner_entrant
-from registry.runs.progress import Progress, silent
 
 TRANSDUCTIVE = {"square": "transductive-vaw", "logistic": "logistic-slab", "hinge": "hinge-slab"}
 """The default learner of each loss. These have a bound on their risk."""
@@ -55,10 +47,10 @@ class BatchPredictor:
         label_bound: float | None = None,
         seed: int = 0,
     ) -> None:
-        self._entrant = _entrant(learner, loss)
+        self._entrant = batch_entrant(learner, loss)
         self._sample = LinearClass(points, loss)
         self._loss = linear_loss(self._sample)
-        self._labels = _admitted_labels(self._sample, labels)
+        self._labels = admitted_labels(self._sample, labels)
         self._label_bound = label_bound or max(map(abs, self._labels)) or 1.0
         self._seed = seed
 
@@ -71,7 +63,7 @@ class BatchPredictor:
         table = self._queries(points)
         distinct, places = np.unique(table.points, axis=0, return_inverse=True)
         predictions = [self._average(query) for query in distinct]
-        rounds = zip(places, _admitted_labels(table, labels), strict=True)
+        rounds = zip(places, admitted_labels(table, labels), strict=True)
         try:
             return float(np.mean([self._loss.settle(predictions[place], y, 0.0)[1] for place, y in rounds]))
         except BadMove:  # it was certain, and wrong
@@ -112,85 +104,7 @@ class BatchPredictor:
             raise RegistryError(f"{self._entrant.spec} {move}.") from None
 
 
-def excess_risk(
-    source: str | ArrayLike,
-    loss: str,
-    samples: Iterable[int] = (8,),
-    *,
-    labels: ArrayLike | None = None,
-    parameters: Mapping[str, Any] | None = None,
-    learners: Iterable[PlayerChoice] = (),
-    norm: float = NORM,
-    trials: int = 200,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> pd.DataFrame:
-    """The risk of `BatchPredictor` over `trials` training sets: a row for each learner and sample size.
-
-    The distribution is uniform on the labelled rows of `source`, a family or a table of points. So each risk
-    is an exact sum, and so is `best_risk`. Without `labels`, a planted predictor of this `norm` labels the
-    rows once. All learners meet the same training sets.
-
-    `bound` is on the expectation of `excess_risk`, and is NaN for a learner that has none. `holds` is false
-    when the mean lies more than three standard errors above it.
-    """
-    sizes = sorted(set(samples))
-    at_least(1, samples=min(sizes, default=0))
-    at_least(2, trials=trials)
-    check_rounds(max(sizes) + 1)
-    entrants = [_entrant(choice, loss) for choice in learners] or [_entrant(None, loss)]
-    table = (
-        build_family(source, parameters or {}, loss) if isinstance(source, str) else LinearClass(source, loss)
-    )
-    assert isinstance(table, LinearClass)
-    points = table.points
-    if labels is None:
-        labels = planted_labels(points, loss, stream("labels", seed), norm)
-    truth = np.array(_admitted_labels(table, labels))
-    label_bound = float(np.abs(truth).max())
-    best_risk = linear_loss(table).best_loss(Sequence("support", points), truth.tolist()) / len(points)
-    rows = []
-    for entrant in entrants:
-        for size in sizes:
-            risks = []
-            for trial, drawn in enumerate(
-                stream("samples", seed, size).integers(len(points), size=(trials, size))
-            ):
-                progress(f"{entrant.spec}, n = {size}", trial, trials)
-                predictor = BatchPredictor(
-                    points[drawn], truth[drawn], loss, entrant, label_bound=label_bound, seed=trial
-                )
-                risks.append(predictor.risk(points, truth))
-            bound = _risk_bound(entrant.build(), size + 1, points, best_risk, label_bound)
-            rows.append({"learner": entrant.spec, "samples": size, **_summary(risks, best_risk, bound)})
-    return pd.DataFrame(rows)
-
-
-def _risk_bound(
-    learner: Learner, horizon: int, support: Floats, best_risk: float, label_bound: float
-) -> float:
-    """The expectation of L* is at most T times the best risk."""
-    if not isinstance(learner, LinearLearner):
-        return math.nan
-    total = learner.uniform_bound(horizon, support, horizon * best_risk, label_bound)
-    return math.nan if total is None else total / horizon
-
-
-def _summary(risks: list[float], best_risk: float, bound: float) -> dict[str, Any]:
-    risk = float(np.mean(risks))
-    error = float(np.std(risks, ddof=1)) / math.sqrt(len(risks)) if math.isfinite(risk) else math.nan
-    return {
-        "trials": len(risks),
-        "risk": risk,
-        "best_risk": best_risk,
-        "excess_risk": risk - best_risk,
-        "standard_error": error,
-        "bound": bound - best_risk,
-        "holds": None if math.isnan(bound) else risk - 3 * error <= bound,
-    }
-
-
-def _entrant(choice: PlayerChoice | Entrant[Learner] | None, loss: str) -> Entrant[Learner]:
+def batch_entrant(choice: PlayerChoice | Entrant[Learner] | None, loss: str) -> Entrant[Learner]:
     if loss not in TRANSDUCTIVE:
         raise unknown("convex loss", loss, TRANSDUCTIVE)
     if isinstance(choice, Entrant):
@@ -206,7 +120,7 @@ def _entrant(choice: PlayerChoice | Entrant[Learner] | None, loss: str) -> Entra
     return entrant
 
 
-def _admitted_labels(table: LinearClass, labels: ArrayLike) -> list[float]:
+def admitted_labels(table: LinearClass, labels: ArrayLike) -> list[float]:
     loss, given = linear_loss(table), np.ravel(labels).tolist()
     if len(given) != len(table.points):
         raise RegistryError(f"There are {len(given)} labels for {len(table.points)} points.")

@@ -44,9 +44,9 @@ class ExperimentMethods(Base):
                     f"--{name} is for families {'with' if loss is None else 'without'} a --loss."
                 )
         if plot is not None:
-            from registry.analysis.plots import style
+            from registry.analysis.plots import files
 
-            style.format_of(plot)  # refused now, and not after the work
+            files.format_of(plot)  # refused now, and not after the work
         given = {"grow": grow, "parameters": parameters, "learners": players(learners), "seeds": seeds}
         options: dict[str, Any] = {k: v for k, v in {**given, **finite, **linear}.items() if v is not None}
         if loss is None:
@@ -61,14 +61,14 @@ class ExperimentMethods(Base):
             from registry.analysis.plots.linear_rates import plot_linear_rates
             from registry.analysis.plots.rates import plot_rates
 
-            style.save((plot_rates if loss is None else plot_linear_rates)(found), plot)
+            files.save((plot_rates if loss is None else plot_linear_rates)(found), plot)
         return found
 
     def excess_risk(self, source: Any, **options: Any) -> pd.DataFrame:
         """The excess risk of online-to-batch predictors over many training sets, beside its bound.
 
-        It takes the keywords of `registry.analysis.online_to_batch.excess_risk`.
+        It takes the keywords of `registry.analysis.excess_risk.excess_risk`.
         """
-        from registry.analysis.online_to_batch import excess_risk
+        from registry.analysis.excess_risk import excess_risk
 
         return excess_risk(source, progress=self._progress, **options)

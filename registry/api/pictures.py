@@ -52,7 +52,7 @@ class PictureMethods(Base):
         **selection: Unpack[Selection],
     ) -> None:
         """Write one HTML file that works offline: checks, leaderboards, figures and classes."""
-        from registry.analysis.plots.style import write_file
+        from registry.analysis.plots.files import write_file
         from registry.analysis.report.page import report_page
 
         if Path(path).suffix.lower() not in (".html", ".htm"):  # a slip must not overwrite a registry

@@ -31,7 +31,7 @@ def plot(file: str | None, form: str, **arguments: Any) -> None:
     points = open_registry().plot_points(**arguments)
     if file is not None:
         from registry.analysis.plots.curves import curves
-        from registry.analysis.plots.style import save
+        from registry.analysis.plots.files import save
 
         save(curves(points), file)
         tell(f"Wrote {file}.")

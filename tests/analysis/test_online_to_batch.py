@@ -7,7 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from registry import Learner, RegistryError, TooLarge
-from registry.analysis.online_to_batch import BatchPredictor, excess_risk
+from registry.analysis.excess_risk import excess_risk
+from registry.analysis.online_to_batch import BatchPredictor
 from registry.classes.families.designs import gaussian
 from registry.cli import main
 from registry.learners.linear.vaw import TransductiveVAW

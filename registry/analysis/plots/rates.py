@@ -13,7 +13,7 @@ _MOST_TICKS = 12
 def plot_rates(frame: pd.DataFrame) -> Figure:
     """The minimax value, its references and the learners' measurements against T, from `rates`.
 
-    The axes are those on which the rate shows as a straight line. Write it with `plots.style.save`.
+    The axes are those on which the rate shows as a straight line. Write it with `plots.files.save`.
     """
     figure, (axes,) = style.panels(size=(5.5, 3.4))
     horizons, rate = frame["horizon"], frame["rate"].iloc[0]

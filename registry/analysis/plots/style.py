@@ -1,16 +1,11 @@
-"""The one look of every figure, and how figures become files."""
+"""The one look of every figure."""
 
 import math
-import os
 import textwrap
-import warnings
 from collections.abc import Iterable, Mapping
-from io import BytesIO
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
-import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -18,8 +13,6 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullLocator, SymmetricalLogLocator
 
-from registry.errors import RegistryError
-from registry.notes import warn
 from registry.text import legible
 
 INK, MUTED, FAINT, BAND = "#1d2733", "#5b6673", "#e3e7ec", "#eef1f5"
@@ -28,12 +21,6 @@ BLUE, RED = "#0072b2", "#d55e00"
 COLOURS = (BLUE, RED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933", "#882255", "#44aa99")
 _MARKERS = "os^Dv<>pXhP"
 FONT_SIZE = 9
-
-# Without dates and random ids, the same figure gives the same bytes.
-_FORMATS: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-# Text stays text, and journals refuse the Type 3 fonts that matplotlib embeds by default.
-_WHILE_SAVING: Any = {"svg.fonttype": "none", "svg.hashsalt": "registry", "pdf.fonttype": 42}
-_DOTS_AN_INCH = 160
 
 
 def panels(
@@ -107,37 +94,3 @@ def finish(figure: Figure, legend: Iterable[tuple[str, Artist]] = ()) -> Figure:
     for text in figure.findobj(Text):
         text.set(parse_math=False, usetex=False)
     return figure
-
-
-def format_of(path: str | os.PathLike[str]) -> str:
-    """The format that a file's extension asks for."""
-    if (form := Path(path).suffix.lower().removeprefix(".")) not in _FORMATS:
-        raise RegistryError(f"Cannot draw {os.fspath(path)}: end its name with .pdf, .svg or .png.")
-    return form
-
-
-def render(figure: Figure, form: str) -> bytes:
-    """A figure as the content of a `pdf`, `svg` or `png` file."""
-    content = BytesIO()
-    with matplotlib.rc_context(_WHILE_SAVING), warnings.catch_warnings(record=True) as caught:
-        warnings.filterwarnings("always", "Glyph")
-        figure.savefig(content, format=form, dpi=_DOTS_AN_INCH, metadata=_FORMATS[form])
-    remarks = {str(warning.message) for warning in caught}
-    missing = {remark for remark in remarks if remark.startswith("Glyph")}
-    if missing and form != "svg":
-        warn("The font lacks some characters of the names. An .svg file keeps them.")
-    for remark in sorted(remarks - missing):
-        warn(remark)
-    return content.getvalue()
-
-
-def save(figure: Figure, path: str | os.PathLike[str]) -> None:
-    """Write a figure in the format of the file's extension."""
-    write_file(path, render(figure, format_of(path)))
-
-
-def write_file(path: str | os.PathLike[str], content: bytes) -> None:
-    try:
-        Path(path).expanduser().write_bytes(content)
-    except OSError as error:
-        raise RegistryError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from error

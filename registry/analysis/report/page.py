@@ -8,7 +8,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from registry.analysis.plots import style
+from registry.analysis.plots import files
 from registry.analysis.plots.heat import heats
 from registry.analysis.report import portraits
 from registry.analysis.report.exhibits import exhibits
@@ -68,7 +68,7 @@ def report_page(survey: Survey, title: str) -> str:
         **_troubles(survey),
         **_classes(survey),
         boards=list(zip(each_board(survey.boards), heats(survey.measured, survey.boards), strict=True)),
-        exhibits=[{**one._asdict(), "svg": style.render(one.figure, "svg")} for one in exhibits(survey)],
+        exhibits=[{**one._asdict(), "svg": files.render(one.figure, "svg")} for one in exhibits(survey)],
     )
 
 

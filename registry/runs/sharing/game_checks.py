@@ -95,9 +95,9 @@ def _check_finished(game: GameRecord) -> Iterator[str]:
     except TooLarge as error:
         raise Unchecked(str(error)) from error
     expected = found._asdict()
-    # In the other protocols the clock too decides whether the value of the game is within reach.
-    timed = contest.protocol != "full" and contest.setting == "realizable"
-    if unreached := timed and None in (row.minimax, found.minimax):
+    # In the other protocols the value of the game takes a search, whose reach is no part of the result.
+    searched = contest.protocol != "full" and contest.setting == "realizable"
+    if unreached := searched and None in (row.minimax, found.minimax):
         del expected["minimax"]
     scale = abs(found.learner_loss)
     differences = {name: expected.pop(name) for name in ("best_loss", "regret")}

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from registry import Registry
-from registry.analysis.plots import collection, style
+from registry.analysis.plots import collection, files, style
 from registry.analysis.plots.trichotomy import HORIZONS
 from tests.pictured import AWKWARD, Boaster
 
@@ -27,7 +27,7 @@ def lines(axes):
 def texts(figure):
     return [
         "".join(e.itertext())
-        for e in ElementTree.fromstring(style.render(figure, "svg")).iterfind(".//{*}text")
+        for e in ElementTree.fromstring(files.render(figure, "svg")).iterfind(".//{*}text")
     ]
 
 
@@ -57,7 +57,7 @@ def test_missing_glyphs_get_one_plain_warning(caplog):
     style.caption(axes, "概念")
     assert "概念" in texts(style.finish(figure))
     assert not caplog.text
-    style.render(figure, "png")
+    files.render(figure, "png")
     assert caplog.text.count("The font lacks") == 1
 
 
@@ -66,7 +66,7 @@ def test_many_learners_leave_room_for_the_panel(everything, caplog):
 
     one = everything.plot_points("t7", learners="hedge")
     figure = curves(pd.concat(one.assign(learner=f"{'long-' * 9}{n}") for n in range(25)))
-    style.render(figure, "svg")
+    files.render(figure, "svg")
     assert not caplog.text
     assert figure.axes[0].get_position().height * figure.get_figheight() > 2
 
@@ -74,7 +74,7 @@ def test_many_learners_leave_room_for_the_panel(everything, caplog):
 @pytest.mark.parametrize(("form", "start"), [("pdf", b"%PDF"), ("svg", b"<?xml"), ("png", b"\x89PNG")])
 def test_files_repeat_exactly_and_leave_matplotlib_as_it_was(everything, form, start):
     before = dict(matplotlib.rcParams.copy())
-    first, second = (style.render(everything.plot("plane"), form) for _ in range(2))
+    first, second = (files.render(everything.plot("plane"), form) for _ in range(2))
     assert first.startswith(start)
     assert first == second
     assert b"/Type3" not in first
