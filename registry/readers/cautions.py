@@ -28,7 +28,7 @@ _SPREADSHEET_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", 
 def about_labels(layout: Layout) -> None:
     """Warn about the table of a finite class."""
     table = layout.data
-    _unique_columns(table)
+    _odd_columns(table)
     _stray_rows(table)
     _totals(table)
     if layout.target is None:
@@ -80,7 +80,7 @@ def _odd_labels(table: Table) -> None:
         warn(f"In {place}, {quoted(text)} is read as a label of its own. If it is an accident, mend it.")
 
 
-def _unique_columns(table: Table) -> None:
+def _odd_columns(table: Table) -> None:
     unique = []
     if len(table.used) >= table.height >= 3:
         unique = np.flatnonzero(distinct_by_column(table) == table.height).tolist()
@@ -99,6 +99,25 @@ def _unique_columns(table: Table) -> None:
     elif table.may_have_names and table.columns and any(map(heads_names, table.columns)):
         column = list(map(heads_names, table.columns)).index(True)
         warn(f"The data includes {table.column_title(column)}. If it holds names, leave it out with --drop.")
+    elif table.may_have_names:
+        _foreign_columns(table)
+
+
+def _foreign_columns(table: Table) -> None:
+    """A first or last column with labels of its own, beside columns that share theirs: a kind or a group."""
+    if table.width < 4:
+        return
+    top = sample(table)
+    for column in (0, table.width - 1):
+        own = top.take_columns([column])
+        rest = top.take_columns(other for other in range(table.width) if other != column)
+        rest_share = 2 * len(rest.used) <= distinct_by_column(rest).sum()
+        if len(own.used) > 1 and rest_share and set(own.used).isdisjoint(rest.used):
+            labels = listed([table.texts[code] for code in own.used], 3)
+            warn(
+                f"The data in {table.column_title(column)} ({labels}) shares no label with the rest. "
+                f"If it is not part of the class, add --drop {table.column_numbers[column]}."
+            )
 
 
 def _stray_rows(table: Table) -> None:

@@ -140,6 +140,8 @@ def test_the_target_leaves_the_class_and_labels_the_instances(save, content, opt
     ("content", "options", "warning"),
     [
         ("a,serial\n0,11\n0,12\n1,13\n", {}, "'serial') has a different value in every row"),
+        ("D1,0,1,1\nD1,1,0,1\nD2,1,1,0\n", {}, "column 1 ('D1', 'D2') shares no label"),
+        ("a,b,c,end\nx,o,o,won\no,x,o,lost\no,o,x,won\n", {}, "add --drop 4"),
         ("a,b\nyes,no\nYes,no\nno,no\n", {}, "differ only by case"),
         ("a,b\n0.5,1\n0.50,1\n", {}, "differ only by spelling"),
         (POOL, {"transpose": True}, "'truth' is read as a concept"),
@@ -159,6 +161,14 @@ def test_the_target_leaves_the_class_and_labels_the_instances(save, content, opt
 def test_likely_mistakes_get_a_warning(read, said, content, options, warning):
     read(content, **options)
     assert warning in said()
+
+
+@pytest.mark.parametrize(
+    "rows", ["0,1,1,0\n1,0,1,1\n1,1,0,0", "p,r,t,v\np,s,t,w\nq,s,u,w", "7,0,1,1\n7,1,0,1\n7,1,1,0"]
+)
+def test_shared_labels_or_labels_for_each_instance_get_no_warning(read, said, rows):
+    read(f"a,b,c,d\n{rows}\n", header=True)
+    assert said() == ""
 
 
 def test_control_characters_are_spelled_out_in_messages(read, said):
