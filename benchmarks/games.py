@@ -80,7 +80,8 @@ class Benchmarks:
         registry.run(**grid)
         seeds = self.scaled(600)
         one, two = (
-            seconds(lambda j=jobs: registry.run(**grid, seeds=seeds, jobs=j, force=True)) for jobs in (1, 2)
+            seconds(lambda j=jobs: registry.run(**grid, seeds=seeds, jobs=j, force=True), 3)
+            for jobs in (1, 2)
         )
         yield (
             f"1,000-round games on two cores ({seeds:,})",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, Row, delete, func, insert, select
 
 from registry.classes import AnyClass, Sequence
 from registry.errors import RegistryError
@@ -86,15 +86,17 @@ def _save_batch(connection: Connection, ended: list[Ended], budget: float, force
     sequence_ids = sequences.ensure(connection, _sequences_of(ended, class_ids))
     contest_ids = _ensure_contests(connection, met, class_ids, sequence_ids)
     learner_ids = players.ids(connection, "learner")
-    earlier = select(*games.c["contest_id", "learner_id", "seed", "id", "status"])
-    stored = {
-        row[:3]: row
-        for row in connection.execute(earlier.where(among(games.c.contest_id, contest_ids.values())))
-    }
+    keys = [
+        (
+            contest_ids[match.contest.key],
+            learner_ids[match.learner.spec, match.learner.version],
+            NO_SEED if match.seed is None else match.seed,
+        )
+        for _, match, _ in ended
+    ]
+    stored = _stored_near(connection, keys)
     replaced, game_rows, check_rows = [], [], []
-    for game_id, match, outcome in ended:
-        learner_id = learner_ids[match.learner.spec, match.learner.version]
-        key = contest_ids[match.contest.key], learner_id, NO_SEED if match.seed is None else match.seed
+    for key, (game_id, match, outcome) in zip(keys, ended, strict=True):
         if old := stored.get(key):
             if old.status == "done" and not (force and outcome.status in ("done", "failed")):
                 continue
@@ -111,6 +113,17 @@ def _save_batch(connection: Connection, ended: list[Ended], budget: float, force
         connection.execute(delete(games).where(among(games.c.id, replaced)))
     insert_rows(connection, games, game_rows)
     insert_rows(connection, checks, check_rows)
+
+
+def _stored_near(connection: Connection, keys: list[tuple[int, int, int]]) -> dict[tuple[int, ...], Row[Any]]:
+    """The games that have these keys, and few others: reading whole contests would be quadratic in seeds."""
+    contest_ids, learner_ids, seeds = map(set, zip(*keys, strict=True))
+    near = select(*games.c["contest_id", "learner_id", "seed", "id", "status"]).where(
+        among(games.c.contest_id, contest_ids),
+        among(games.c.learner_id, learner_ids),
+        games.c.seed.between(min(seeds), max(seeds)),
+    )
+    return {tuple(row[:3]): row for row in connection.execute(near)}
 
 
 def _plain(score: Score | None) -> Iterable[Any]:

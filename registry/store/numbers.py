@@ -32,11 +32,11 @@ def game_numbers(connection: Connection, filters: Filters) -> tuple[pd.DataFrame
         + games.c.seed
         - NO_SEED
     )
-    selected = conditions(connection, filters)
+    query = select(key, *games.c[_OF_ALL])
+    if selected := conditions(connection, filters):  # the join alone is a fifth of the time
+        query = query.join_from(games, contests).where(*selected)
 
-    found = _array(
-        connection, select(key, *games.c[_OF_ALL]).join_from(games, contests).where(*selected), _OF_ALL
-    )
+    found = _array(connection, query, _OF_ALL)
     pairs, seed = np.divmod(found["key"], seeds)
     contest_id, learner_id = np.divmod(pairs, learners)
     numbers = pd.DataFrame(

@@ -16,10 +16,9 @@ def conditions(
     connection: Connection, filters: Filters, all_versions: bool = False
 ) -> list[ColumnElement[bool]]:
     """Filters as conditions on `games` joined to `contests`. Players are given by spec, name or glob."""
-    learner_ids = _player_ids(connection, "learner", filters.learners, all_versions)
     # `+ 0` keeps SQLite from probing the index once for each listed id of each contest.
     return [
-        among(games.c.learner_id + 0, learner_ids),
+        *_of_players(connection, games.c.learner_id + 0, "learner", filters.learners, all_versions),
         *contest_conditions(connection, filters, all_versions),
     ]
 
@@ -27,8 +26,7 @@ def conditions(
 def contest_conditions(
     connection: Connection, filters: Filters, all_versions: bool
 ) -> list[ColumnElement[bool]]:
-    adversary_ids = _player_ids(connection, "adversary", filters.adversaries, all_versions)
-    found = [among(contests.c.adversary_id, adversary_ids)]
+    found = _of_players(connection, contests.c.adversary_id, "adversary", filters.adversaries, all_versions)
     if filters.classes:
         found.append(
             among(contests.c.class_id, stored_classes.matching(connection, filters.classes).values())
@@ -47,8 +45,15 @@ def contest_conditions(
     return found
 
 
-def _player_ids(connection: Connection, role: str, patterns: Iterable[str], all_versions: bool) -> set[int]:
-    rows = connection.execute(select(players).where(players.c.role == role))
+def _of_players(
+    connection: Connection,
+    player_id: ColumnElement[int],
+    role: str,
+    patterns: Iterable[str],
+    all_versions: bool,
+) -> list[ColumnElement[bool]]:
+    """No condition where it would admit every player."""
+    rows = connection.execute(select(players).where(players.c.role == role)).all()
     stored = [row for row in rows if all_versions or row.is_current]
     ids = set() if patterns else {row.id for row in stored}
     for pattern in patterns:
@@ -59,4 +64,4 @@ def _player_ids(connection: Connection, role: str, patterns: Iterable[str], all_
             specs = [row.spec for row in stored]
             raise unknown(f"game of the {role}", pattern, specs, "Play some with `registry run`.")
         ids |= found
-    return ids
+    return [] if len(ids) == len(rows) else [among(player_id, ids)]
