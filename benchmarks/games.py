@@ -79,10 +79,12 @@ class Benchmarks:
         grid = {"learners": "hedge", "adversaries": "noisy", "horizons": 1000}
         registry.run(**grid)
         seeds = self.scaled(600)
-        one, two = (
-            seconds(lambda j=jobs: registry.run(**grid, seeds=seeds, jobs=j, force=True), 3)
-            for jobs in (1, 2)
-        )
+        # In turns, so that both meet the same load on a shared host.
+        pairs = [
+            [seconds(lambda j=jobs: registry.run(**grid, seeds=seeds, jobs=j, force=True)) for jobs in (1, 2)]
+            for _ in range(5)
+        ]
+        one, two = sorted(pairs, key=lambda pair: pair[0] / pair[1])[2]
         yield (
             f"1,000-round games on two cores ({seeds:,})",
             f"{two:.1f} s",

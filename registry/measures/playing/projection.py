@@ -62,7 +62,8 @@ class Projection:
         self.sequence = sequence
         self._first_rounds = np.sort(np.unique(sequence, return_index=True)[1])
         self._instances = np.asarray(sequence)[self._first_rounds]
-        self.rows = frozen(distinct_rows(concepts.table[:, self._instances]))
+        # `take` reads row by row. Indexing reads column by column, which is slow once the cache overflows.
+        self.rows = frozen(distinct_rows(concepts.table.take(self._instances, axis=1)))
         """For each distinct row, the first concept that gives it."""
         self._shared: dict[Hashable, Any] = {}
 
@@ -104,7 +105,7 @@ class Projection:
 
     @cached_property
     def root(self) -> Node:
-        table = self.concepts.table[self.rows][:, self._instances]
+        table = self.concepts.table[self.rows].take(self._instances, axis=1)
         parting = self._first_rounds[(table[1:] != table[:-1]).argmax(axis=1)].tolist()
         unfinished: list[Node] = []
         # Neighbours part where their lowest common node splits, so one pass with a stack builds the trie.
