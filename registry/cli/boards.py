@@ -18,7 +18,7 @@ from registry.cli.terminal import say, tell
 @click.option("--latex", is_flag=True, help="Print tables for a paper.")
 @output_options
 def leaderboard(form: str, latex: bool, **arguments: Any) -> None:
-    """Rank the learners on the matches that all of them attempted."""
+    """Rank the learners on the matches that all attempted."""
     if latex and form != "table":
         raise click.UsageError(f"Give either --latex or --{form}.")
     boards = open_registry().leaderboard(**arguments)
@@ -86,7 +86,7 @@ _LEGENDS = {
 @selection_options
 @output_options
 def compare(form: str, **selection: Any) -> None:
-    """Set measured mistakes and regret beside the LD and B bounds."""
+    """Set mistakes and regret beside the LD and B bounds."""
     found = open_registry().compare(**selection)
     if form != "table":
         print_rows(found, form)
@@ -126,7 +126,7 @@ _CHECKED = {
 @selection_options
 @output_options
 def checks(form: str, **selection: Any) -> None:
-    """Show broken guarantees, and judge the bounds that hold in expectation."""
+    """Show broken guarantees, and judge bounds in expectation."""
     registry = open_registry()
     broken, judged = registry.violations(**selection), registry.expectations(**selection)
     if form != "table":

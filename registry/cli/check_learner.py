@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 )
 @output_options
 def check_learner(learner: str, form: str, **arguments: Any) -> None:
-    """Test a learner's contract, and hunt for a breach of its guarantee.
+    """Hunt for a breach of a learner's contract or guarantee.
 
     It meets every adversary, the exact worst case among them, on many small classes. The smallest
     counterexample is printed. Nothing is stored.

@@ -41,7 +41,7 @@ def _sizes(context: click.Context, option: click.Parameter, given: tuple[str, ..
 @click.option("--seed", type=int, default=0, help="Of the labels and the training sets. Default: 0.")
 @output_options
 def excess_risk(form: str, **arguments: Any) -> None:
-    """Measure the excess risk of a learner's online-to-batch predictor, beside its bound.
+    """Set an online-to-batch excess risk beside its bound.
 
     Training sets are drawn from the points of a family, which a planted predictor labels once. Each trial
     runs the learner once for each point, so keep -p n small for the slab learners. Nothing is stored.

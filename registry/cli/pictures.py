@@ -44,6 +44,6 @@ def plot(file: str | None, form: str, **arguments: Any) -> None:
 @selection_options
 @click.option("--title", default="Registry report", help="The heading of the page.")
 def report(file: str, **arguments: Any) -> None:
-    """Write one page that works offline: checks, leaderboards, figures and classes."""
+    """Write one offline page of checks, boards and classes."""
     open_registry().report(file, **arguments)
     tell(f"Wrote {file}.")

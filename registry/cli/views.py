@@ -19,7 +19,7 @@ _ROWS, _COLUMNS = 12, 16
 @click.argument("name", metavar="CLASS")
 @output_options
 def show(name: str, form: str) -> None:
-    """Show a class: its table, its dimensions and its best learners.
+    """Show a class's table, dimensions and best learners.
 
     For a labelled sequence, it sets each learner beside the best and the median concept. --json prints
     the class's summary with those parts inside it; --csv prints the summary alone.

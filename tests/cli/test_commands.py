@@ -102,6 +102,7 @@ def test_bad_calls_and_bad_input(cli, location, arguments, status, cause):
 def test_every_command_has_help():
     for command in main.commands.values():
         assert command.help
+        assert not command.get_short_help_str(59).endswith("...")  # the room in an 80-column terminal
         assert all(option.help for option in command.params if option.param_type_name == "option")
 
 
