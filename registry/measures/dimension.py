@@ -41,6 +41,11 @@ class Dimension(ABC):
     after: ClassVar[tuple[str, ...]] = ()
     """Dimensions whose results help this search, and so go first when both are asked for."""
 
+    @classmethod
+    def cites_witness(cls, ends: Interval | Search) -> bool:
+        """Whether the end that a witness can prove is said to come from one."""
+        return cls.witnessed_end is not None and getattr(ends, f"{cls.witnessed_end}_origin") == "witness"
+
     def applies(self, concepts: ConceptClass) -> bool:
         return True
 

@@ -97,8 +97,8 @@ def needs_search(name: str, intervals: Mapping[str, Interval], budget: float) ->
     """Whether a search with this budget could add anything: a narrower interval, or a missing witness."""
     if (interval := intervals.get(name)) is None:
         return True
-    end = DIMENSIONS[name].witnessed_end
-    settled = interval.exact and (end is None or getattr(interval, f"{end}_origin") == "witness")
+    kind = DIMENSIONS[name]
+    settled = interval.exact and (kind.witnessed_end is None or kind.cites_witness(interval))
     return not settled and budget > interval.budget
 
 
@@ -144,7 +144,7 @@ def _resume(
 
 def _conclude(dimension: Dimension, concepts: ConceptClass, before: Interval, search: Search) -> Interval:
     end = dimension.witnessed_end
-    if end and getattr(search, f"{end}_origin") == "witness":
+    if end and dimension.cites_witness(search):
         claimed, proved = getattr(search, end), dimension.check(concepts, search.witness)
         if proved != claimed:
             raise AssertionError(f"the {dimension.name} search claims {claimed}; its witness shows {proved}")

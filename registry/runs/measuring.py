@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from registry.classes import ConceptClass
 from registry.errors import RegistryError
-from registry.measures import DIMENSIONS, BadWitness, measure
+from registry.measures import DIMENSIONS, BadWitness, Interval, measure
 from registry.measures.driver import needs_search
 from registry.measures.relations import narrow
 from registry.measures.search import DEFAULT_MEMORY
@@ -46,16 +45,21 @@ def check_witnesses(database: Database, stored: list[StoredClass], names: Iterab
         known = intervals.load(connection, [one.id for one in stored])
     for one in stored:
         for name in known[one.id].keys() & set(names):
-            interval, dimension = known[one.id][name], DIMENSIONS[name]()
-            end = dimension.witnessed_end
-            if (
-                isinstance(one.concepts, ConceptClass)
-                and getattr(interval, f"{end}_origin", None) == "witness"
+            if isinstance(one.concepts, ConceptClass) and _cites_falsely(
+                one.concepts, name, known[one.id][name]
             ):
-                with suppress(BadWitness):
-                    if dimension.check(one.concepts, interval.witness) == getattr(interval, str(end)):
-                        continue
                 raise BadWitness(f"The witness for {name} of {one.name} does not prove it. Pass --force.")
+
+
+def _cites_falsely(concepts: ConceptClass, name: str, interval: Interval) -> bool:
+    dimension = DIMENSIONS[name]()
+    if not dimension.cites_witness(interval):
+        return False
+    cited = interval.lower if dimension.witnessed_end == "lower" else interval.upper
+    try:
+        return dimension.check(concepts, interval.witness) != cited
+    except BadWitness:
+        return True
 
 
 def measure_stored(

@@ -69,7 +69,8 @@ class Branching(Dimension):
         if len(instance_list(concepts, witness)) != len(concepts.instances):
             raise BadWitness(f"The witness must order all {len(concepts.instances)} instances.")
         table = concepts.table.take(np.array(witness), axis=1)
-        table = table[table.view(f"V{table[0].nbytes}").ravel().argsort()]  # any order of the labels will do
+        # Not `distinct_rows`, which the projections behind witnesses use. Any order of the labels will do.
+        table = table[table.view(f"V{table[0].nbytes}").ravel().argsort()]
         # Sorted neighbours part where their lowest common node of the trie splits. The stack holds the
         # unfinished nodes, each as (its round, the best value of a cell, the value of the node so far).
         stack = [(-2, 0, 0)]

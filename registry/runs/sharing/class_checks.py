@@ -101,9 +101,8 @@ def _check_interval(row: Row, concepts: ConceptClass) -> Iterator[str]:
         yield f"its witness is bad. {error}"
         return
     end = dimension.witnessed_end or ""
-    cited = getattr(interval, f"{end}_origin") == "witness"
     beyond = proved > interval.upper if end == "lower" else proved < interval.lower
-    if beyond or (cited and proved != getattr(interval, end)):
+    if beyond or (dimension.cites_witness(interval) and proved != getattr(interval, end)):
         yield f"it is stored as {interval}, but its witness proves an end of {proved}"
 
 

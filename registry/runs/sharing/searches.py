@@ -33,7 +33,7 @@ def witnessed(concepts: ConceptClass, rows: Iterable[Row]) -> Intervals:
             continue
         dimension, stored = DIMENSIONS[row.dimension](), intervals.decode(row)
         end = dimension.witnessed_end or ""
-        cited = getattr(stored, f"{end}_origin") == "witness"
+        cited = dimension.cites_witness(stored)
         value = getattr(stored, end) if cited else dimension.check(concepts, stored.witness)
         counted = Interval(0, dimension.ceiling(concepts), stored.witness)
         if end == "lower":
