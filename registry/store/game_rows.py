@@ -4,17 +4,16 @@ The driver's cost is by the cell, and half of a row repeats its contest and lear
 result equal to the views.
 """
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, Select, func, literal_column, select, table
+from sqlalchemy import Connection, func, select
 
 from registry.filters import Filters
 from registry.store.contests import contest_columns, player_columns
 from registry.store.frames import columns, frame, rows_with
 from registry.store.schema import NO_SEED, contests, games, sequences
 from registry.store.selection import conditions
+from registry.store.statements import whole_view
 
 _OWN = (
     *("contest_id", "learner_id", "status", "reason", "mistakes", "learner_loss", "best_loss", "regret"),
@@ -23,8 +22,7 @@ _OWN = (
 
 
 def game_results(connection: Connection, filters: Filters, all_versions: bool = False) -> pd.DataFrame:
-    view = table("all_game_results" if all_versions else "game_results")
-    no_rows: Select[Any] = select(literal_column("*")).select_from(view).limit(0)
+    no_rows = whole_view("all_game_results" if all_versions else "game_results").limit(0)
     query = (
         select(
             games.c.id.label("game_id"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
-from sqlalchemy import ColumnElement, Connection, Select, column, func, literal_column, select, table
+from sqlalchemy import ColumnElement, Connection, Select, column, func, select
 
 from registry.filters import Filters
 from registry.store import classes as stored_classes
@@ -20,11 +20,7 @@ from registry.store.schema import (
     sequences,
 )
 from registry.store.selection import conditions
-from registry.store.statements import among
-
-
-def _view(name: str) -> Select[Any]:
-    return select(literal_column("*")).select_from(table(name))
+from registry.store.statements import among, whole_view
 
 
 def class_summary(connection: Connection, patterns: Iterable[str] = ()) -> pd.DataFrame:
@@ -38,7 +34,7 @@ def dimension_values(connection: Connection, patterns: Iterable[str] = ()) -> pd
 def _by_name(connection: Connection, view: str, name: str, patterns: Iterable[str]) -> pd.DataFrame:
     named = stored_classes.matching(connection, patterns)
     hashes = select(classes.c.hash).where(among(classes.c.id, set(named.values())))
-    found = frame(connection, _view(view).where(column("class_hash").in_(hashes)))
+    found = frame(connection, whole_view(view).where(column("class_hash").in_(hashes)))
     position = found[name].map({class_name: place for place, class_name in enumerate(named)})
     return found.loc[position.dropna().sort_values(kind="stable").index].reset_index(drop=True)
 
@@ -54,11 +50,13 @@ def sequence_summary(connection: Connection) -> pd.DataFrame:
 
 def game_result(connection: Connection, game_id: int) -> pd.DataFrame:
     """The one row of a game, of whichever version."""
-    return frame(connection, _view("all_game_results").where(column("game_id") == min(game_id, 2**63 - 1)))
+    return frame(
+        connection, whole_view("all_game_results").where(column("game_id") == min(game_id, 2**63 - 1))
+    )
 
 
 def bound_checks(connection: Connection, filters: Filters, game_id: int | None = None) -> pd.DataFrame:
-    view = _view("bound_checks")
+    view = whole_view("bound_checks")
     if filters != Filters():
         selected = select(games.c.id).join_from(games, contests).where(*conditions(connection, filters))
         view = view.where(column("game_id").in_(selected))

@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam
+from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, literal_column, select, table
+
+
+def whole_view(name: str) -> Select[Any]:
+    return select(literal_column("*")).select_from(table(name))
 
 
 def among(column: ColumnElement[Any], ids: Iterable[int]) -> ColumnElement[bool]:
