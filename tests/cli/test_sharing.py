@@ -97,12 +97,13 @@ def test_an_import_that_is_killed_half_way_leaves_nothing(reg, location, snapsho
     assert stored_games(reg) == stored_games(Registry(snapshot))
 
 
-def test_an_import_that_is_killed_at_a_random_moment_can_be_repeated(tmp_path, snapshot):
+@pytest.mark.parametrize("seed", range(2))
+def test_an_import_that_is_killed_at_a_random_moment_can_be_repeated(tmp_path, snapshot, seed):
     target = tmp_path / "new.db"
     with subprocess.Popen([*REGISTRY, "--db", target, "snapshot", "import", snapshot]) as process:
         while not target.exists() and process.poll() is None:
             time.sleep(0.001)
-        time.sleep(random.Random(0).uniform(0, 0.15))
+        time.sleep(random.Random(seed).uniform(0, 0.15))
         process.kill()
     with closing(sqlite3.connect(target)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -96,7 +96,7 @@ def test_no_path_user_name_or_password_gets_out(reg, location, out, tmp_path, ca
     ("text", "expected"),
     [
         (r"No such file: 'C:\Users\Ann Lee\x.csv'", "No such file: 'x.csv'"),
-        ("cannot read ~/work/x.csv", "cannot read x.csv"),
+        ("cannot read ~/data/x.csv", "cannot read x.csv"),
         ("tried [/srv/a/b.txt] and file:///srv/a/c.txt", "tried [b.txt] and file://c.txt"),
         (
             "gave 1/2 and 3/4, and/or 5 / 6 (mine.py, line 3)",
